@@ -1,0 +1,1 @@
+lanesmith_library(util Threads::Threads m)

@@ -1,0 +1,18 @@
+// Whole files and folders. Every error names the path and the cause.
+#pragma once
+
+#include "util/buffer.h"
+#include "util/list.h"
+
+// Appends the file to `contents`. A file of more than `limit` bytes is refused.
+bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
+bool file_write(const char *path, const void *data, size_t length, Error *error);
+// Like mkdir -p.
+bool folder_create(const char *path, Error *error);
+// Like rm -rf; it follows no links.
+bool folder_remove(const char *path, Error *error);
+// Appends the paths of the folder's entries, sorted, without those whose names start with a dot.
+bool folder_list(Arena *arena, const char *path, StringList *paths, Error *error);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);

@@ -1,0 +1,73 @@
+// How a kernel is started, and what came of it: the terms that the generator, the targets and triage share.
+#pragma once
+
+#include "util/arena.h"
+
+typedef enum { LANG_OPENCL, LANG_CUDA, LANG_COUNT } Language;
+
+// "cl" or "cuda", as --lang takes them.
+const char *language_name(Language language);
+// "cl" or "cu".
+const char *language_extension(Language language);
+
+// What a kernel needs of a target beyond integer OpenCL C 1.2, or CUDA on sm_75. A target offers a mask of
+// them.
+typedef enum {
+    CAPABILITY_DOUBLES = 1 << 0,
+    CAPABILITY_EXACT_FLOATS = 1 << 1, // float arithmetic keeps denormals and rounds to nearest
+    CAPABILITY_IMAGES = 1 << 2,
+    CAPABILITY_SUBGROUPS = 1 << 3, // cl_khr_subgroups, under -cl-std=CL3.0
+    CAPABILITY_SM80 = 1 << 4,      // warp reductions
+    CAPABILITY_SM90 = 1 << 5,      // packed 16-bit PTX instructions
+} Capability;
+
+// What `gen` assumes of a target.
+enum { CAPABILITIES_DEFAULT = CAPABILITY_DOUBLES | CAPABILITY_EXACT_FLOATS | CAPABILITY_IMAGES };
+
+typedef enum {
+    VERDICT_PASS,
+    VERDICT_WRONG_CODE,
+    VERDICT_COMPILER_CRASH,
+    VERDICT_COMPILER_HANG,
+    VERDICT_COMPILE_ERROR,
+    VERDICT_KERNEL_CRASH,
+    VERDICT_KERNEL_HANG,
+    VERDICT_UNSUPPORTED,
+    VERDICT_UNDEFINED, // only for a user's kernel
+    VERDICT_DISAGREE,  // only for a user's kernel
+    VERDICT_COUNT
+} Verdict;
+
+const char *verdict_name(Verdict verdict);
+bool verdict_parse(const char *name, Verdict *verdict);
+
+typedef enum {
+    ARG_BUFFER, // global memory of `size` bytes that starts as `data`, or as zeros where that is NULL
+    ARG_SCALAR, // `size` bytes at `data`, passed by value
+    // The 32-bit words at `data`. CUDA: a texture object of one unsigned channel. OpenCL: a read-only
+    // image1d_t of RGBA unsigned 32-bit pixels, so that word i is channel i % 4 of pixel i / 4.
+    ARG_TEXTURE,
+    ARG_LOCAL, // OpenCL local memory of `size` bytes
+} ArgKind;
+
+typedef struct {
+    ArgKind kind;
+    const char *name;
+    const void *data;
+    size_t size;
+    bool is_output; // a buffer whose final bytes are part of the result
+} LaunchArg;
+
+// A run's result is the final bytes of its output buffers, joined in order.
+typedef struct {
+    const char *entry;
+    uint32_t block[3], grid[3]; // each at least 1
+    size_t dynamic_shared;      // bytes; CUDA only
+    LaunchArg *args;
+    size_t arg_count;
+} Launch;
+
+// The launch of k(in, out), or of k(in, out, texture). It refers to `in`, and does not copy it.
+Launch launch_standard(Arena *arena, const uint32_t block[3], const uint32_t grid[3], const uint32_t *in,
+                       size_t in_count, size_t out_count, bool texture);
+size_t launch_output_size(const Launch *launch);
