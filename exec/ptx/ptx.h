@@ -1,0 +1,58 @@
+// Runs a PTX kernel with no GPU. It is pure: no I/O, no global state, and the same answer every time.
+#pragma once
+
+#include "exec/ptx/module.h"
+#include "util/launch.h"
+
+typedef enum {
+    PTX_FINISHED,    // `output` is the kernel's result
+    PTX_UNSUPPORTED, // it needs what the interpreter lacks, or more memory than it allows: never a finding
+    PTX_BAD_LAUNCH,  // no such entry, or the arguments do not fit its parameters
+    PTX_FAULT,       // a GPU would stop too: a bad or misaligned address, a trap, a failed assert
+    PTX_STEP_LIMIT,  // it ran too long, or its threads wait for each other for ever
+    PTX_UNDEFINED,   // only when checking: see `undefined`
+} PtxStatus;
+
+typedef enum {
+    PTX_UNDEFINED_NONE,
+    PTX_UNDEFINED_RACE,
+    PTX_UNDEFINED_OUT_OF_BOUNDS,
+    PTX_UNDEFINED_MISALIGNED,
+    PTX_UNDEFINED_DIVERGENT_BARRIER,
+    PTX_UNDEFINED_IDLE_LANE,     // a warp operation's mask is wrong, or a value came from a lane outside it
+    PTX_UNDEFINED_UNINITIALISED, // such bytes reached an output, an address or a branch
+} PtxUndefined;
+
+// "race", "out-of-bounds", "misaligned", "divergent-barrier", "idle-lane" or "uninitialised".
+const char *ptx_undefined_name(PtxUndefined kind);
+
+enum { PTX_DEFAULT_STEP_LIMIT = 200 * 1000 * 1000 };
+
+typedef struct {
+    // Looks for undefined behaviour. For -G builds only: an optimiser may rightly add what looks like it.
+    bool check;
+    uint64_t step_limit; // instructions, summed over all threads; 0 for the default
+} PtxOptions;
+
+typedef struct {
+    PtxStatus status;
+    PtxUndefined undefined;
+    const char *message; // unless finished, one sentence on what happened and where; never NULL
+    const char *opcode;  // of the instruction that ended the run, or ""
+
+    // Where the run ended, for a fault or undefined behaviour. Without .loc, `file` is "" and `line` 0.
+    uint32_t block[3], thread[3];
+    const char *file;
+    uint32_t line;
+
+    const uint8_t *output; // when finished: the output buffers, joined
+    size_t output_size;
+    const char *printed; // what printf wrote; never NULL
+    uint64_t steps;
+} PtxResult;
+
+// All that the result points at is in `arena`.
+PtxResult ptx_run(Arena *arena, const PtxModule *module, const Launch *launch, PtxOptions options);
+// Parses, then runs. PTX that does not parse is PTX_UNSUPPORTED.
+PtxResult ptx_run_text(Arena *arena, const char *text, size_t length, const Launch *launch,
+                       PtxOptions options);
