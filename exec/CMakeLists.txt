@@ -1,0 +1,12 @@
+# OpenCL's headers are needed to build. Its loader, like every vendor library, is opened at run time.
+find_path(OPENCL_INCLUDE_DIR CL/cl.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c discover/*.c pool/*.c worker/*.c)
+add_library(lanesmith_exec STATIC ${sources})
+target_include_directories(lanesmith_exec SYSTEM PRIVATE ${OPENCL_INCLUDE_DIR})
+target_link_libraries(lanesmith_exec PUBLIC lanesmith_util ${CMAKE_DL_LIBS})
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ptx/CMakeLists.txt)
+  add_subdirectory(ptx)
+  target_link_libraries(lanesmith_exec PUBLIC lanesmith_ptx)
+endif()

@@ -1,0 +1,15 @@
+#include "exec/target.h"
+
+const Target *targets_find(const TargetSet *set, const char *name) {
+    for (size_t i = 0; i < set->count; i++)
+        if (strcmp(set->items[i].name, name) == 0)
+            return &set->items[i];
+    return NULL;
+}
+
+const Level *target_find_level(const Target *target, const char *name) {
+    for (size_t i = 0; i < target->level_count; i++)
+        if (strcmp(target->levels[i].name, name) == 0)
+            return &target->levels[i];
+    return NULL;
+}
