@@ -1,0 +1,27 @@
+// What the user asked for: defaults, overridden by an INI file, overridden by flags.
+#pragma once
+
+#include "cli/flags.h"
+
+typedef struct {
+    Arena *arena;        // holds every string here, and lives until the command has returned
+    StringList operands; // the arguments that are not flags
+    FlagSet given;       // the flags that the command line or the INI file set
+
+    // A field for each row of flags.def.
+#define FLAG_ROW(id, field, name, letter, type, ...) FLAG_FIELD_##type field;
+#include "cli/flags.def"
+#undef FLAG_ROW
+} Settings;
+
+// For example, settings_given(settings, FLAG(SEED)).
+bool settings_given(const Settings *settings, FlagSet any_of);
+
+// Every field at its default.
+Settings settings_default(Arena *arena);
+// Sets one flag, or adds to it. The error does not name the flag.
+bool settings_set(Settings *settings, const Flag *flag, const char *text, Error *error);
+// Reads the arguments that follow the command's name.
+bool settings_read_arguments(Settings *settings, FlagSet allowed, int count, char **arguments, Error *error);
+// Reads the [fuzz] section of an INI file. Flags that are already given keep their values.
+bool settings_read_ini(Settings *settings, FlagSet allowed, const char *path, Error *error);
