@@ -1,0 +1,46 @@
+#include "triage/store/bucket.h"
+
+#include "util/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+static const char *const STATE_NAMES[STATE_COUNT] = {
+    [STATE_NEW] = "new",
+    [STATE_CONFIRMED] = "confirmed",
+    [STATE_REPORTED] = "reported",
+    [STATE_FIXED] = "fixed",
+    [STATE_INVALID] = "invalid",
+    [STATE_FLAKY] = "flaky",
+    [STATE_DUPLICATE] = "duplicate",
+};
+
+BucketId bucket_id_of_key(const char *key) {
+    BucketId id;
+    uint64_t top_bits = hash_text(0, key) >> (64 - 4 * BUCKET_ID_LENGTH);
+    (void)snprintf(id.text, sizeof id.text, "%0*" PRIx64, BUCKET_ID_LENGTH, top_bits);
+    return id;
+}
+
+const char *bucket_state_name(BucketState state) {
+    REQUIRE(state < STATE_COUNT);
+    return STATE_NAMES[state];
+}
+
+bool bucket_state_parse(const char *name, BucketState *state) {
+    for (BucketState candidate = 0; candidate < STATE_COUNT; candidate++) {
+        if (strcmp(name, STATE_NAMES[candidate]) == 0) {
+            *state = candidate;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool bucket_state_is_open(BucketState state) {
+    return state == STATE_NEW || state == STATE_CONFIRMED || state == STATE_REPORTED;
+}
+
+bool bucket_is_pending(const BucketRow *row) {
+    return !row->reduced && bucket_state_is_open(row->state);
+}

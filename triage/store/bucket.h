@@ -1,0 +1,123 @@
+// A bucket: one root cause, with the best kernel that shows it. Plain data.
+//
+// Going into the store, any string may be NULL, which means "". Coming out, none is NULL, and all are valid
+// UTF-8; they may still hold markup and control characters. Times are seconds since 1970.
+#pragma once
+
+#include "util/launch.h"
+#include "util/list.h"
+
+enum { BUCKET_ID_LENGTH = 12 };
+
+// Lower-case hex digits; "" for none.
+typedef struct {
+    char text[BUCKET_ID_LENGTH + 1];
+} BucketId;
+
+// The ID of the bucket with this signature key, on every machine.
+BucketId bucket_id_of_key(const char *key);
+
+typedef enum {
+    STATE_NEW,
+    STATE_CONFIRMED,
+    STATE_REPORTED,
+    STATE_FIXED,
+    STATE_INVALID,
+    STATE_FLAKY,
+    STATE_DUPLICATE,
+    STATE_COUNT
+} BucketState;
+
+const char *bucket_state_name(BucketState state);
+bool bucket_state_parse(const char *name, BucketState *state);
+// New, confirmed or reported.
+bool bucket_state_is_open(BucketState state);
+
+// What a list shows. "Kept" fields are the store's: it ignores them in a bucket that is given to it.
+typedef struct {
+    BucketId id; // kept
+    Verdict kind;
+    const char *title;
+    const char *compiler; // the family: "nvidia", "pocl", ...
+    const char *stage;    // "nvvm", "ptxas", ...
+    BucketState state;
+    const char *link;              // kept: the report to the vendor
+    BucketId duplicate_of;         // kept
+    uint64_t hits;                 // kept
+    int64_t first_seen, last_seen; // kept
+    bool reduced;
+    bool interpreted;      // the evidence is from the PTX interpreter, not from hardware
+    bool suspect;          // interpreted, and no other level or version passes
+    uint32_t lines;        // of the kernel's body
+    StringList operations; // at fault, as "neg.s16" or "rotate"
+} BucketRow;
+typedef LIST_OF(BucketRow) BucketRowList;
+
+// Where a kernel was compiled and run.
+typedef struct {
+    const char *target;  // "cuda:13.0", "ptx:13.4", "cl:pocl-3.1", ...
+    const char *version; // of the compiler
+    const char *device;
+    const char *driver;
+    const char *level;
+    // Every option that the compiler got, with spaces between: the level's, the kernel file's, the user's
+    // and, for NVRTC, -arch. The reproducer passes exactly these.
+    const char *options;
+    const char *platform; // OpenCL only: CL_PLATFORM_NAME, by which the reproducer finds it
+} Setup;
+
+// One cell of a bucket's grid. Target, version, device, level and options tell cells apart.
+typedef struct {
+    Setup setup;
+    Verdict verdict;
+    bool tested;   // kept: the verdict is of the bucket's present kernel, not of another kernel that hit it
+    uint64_t hits; // kept
+    int64_t when;  // kept
+} SetupResult;
+typedef LIST_OF(SetupResult) SetupResultList;
+
+typedef LIST_OF(uint32_t) WordList;
+
+// A kernel, and how it fails.
+typedef struct {
+    const char *recipe; // of the kernel as it was generated
+    const char *ir;
+    Language language;
+    const char *kernel; // the whole kernel file, header included; its entry is k(in, out[, texture])
+    Setup setup;        // where it fails
+    uint32_t block[3], grid[3];
+    bool texture;
+    WordList input, expected;
+    WordList actual;      // empty unless the kernel ran to its end
+    StringList names;     // of each output word, as "thread 3: x"; may be empty
+    WordList fault_lines; // the lines of `kernel`, from 1, that hold the operations at fault
+    const char *log;      // the compiler's, or the crash message
+    const char *ptx;
+    const char *punning;     // "", "strict" or "idiom"
+    StringList well_defined; // why, a sentence each
+    double time_limit;       // for a hang: the seconds that it outlasted
+} BucketCase;
+
+typedef struct {
+    int64_t when;
+    const char *text;
+} BucketNote;
+
+typedef struct {
+    BucketRow row;
+    const char *key;     // the signature
+    const char *cure;    // the reducer's own text
+    StringList features; // of the generator
+    uint32_t reduce_compiles;
+    double reduce_seconds;
+    BucketCase example;
+    SetupResultList results;             // sorted by target, version and level
+    const char *first_bad, *first_fixed; // versions; "" where unknown
+    StringList linked;                   // kept: IDs of related buckets
+    StringList samples;                  // kept: recipes of a few kernels that hit it
+    LIST_OF(BucketNote) notes;           // kept: oldest first
+} Bucket;
+typedef LIST_OF(Bucket) BucketList;
+
+// Waiting to be reduced: not reduced, and open.
+bool bucket_is_pending(const BucketRow *row);

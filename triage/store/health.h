@@ -1,0 +1,58 @@
+// How campaigns are doing: what they write every few seconds, and what the dashboard reads.
+#pragma once
+
+#include "triage/store/store.h"
+
+typedef struct {
+    const char *name;
+    uint64_t runs, restarts, unsupported;
+    double rate;           // runs a second, lately
+    int64_t last_activity; // 0 for never
+    const char *set_aside; // why it is not being used; "" while it is
+} TargetHealth;
+
+typedef struct {
+    const char *compiler;
+    const char *feature;
+    const char *bucket; // the ID of the frequent bug that is being avoided
+} AvoidedFeature;
+
+typedef struct {
+    uint64_t id; // 0 in the first heartbeat, which fills it in
+    const char *host;
+    const char *command;
+    int64_t pid;
+    int64_t started;
+    int64_t heartbeat;      // the store sets it
+    int64_t ended;          // 0 while it runs, and for ever if it was killed
+    const char *end_reason; // "time limit", "interrupted", "the disk is full", ...
+    uint64_t kernels, runs; // since it started
+    double rate;            // kernels a second, lately
+    uint32_t jobs;
+    uint32_t pending_reductions;
+    LIST_OF(TargetHealth) targets;
+    LIST_OF(AvoidedFeature) avoided;
+} CampaignHealth;
+
+// A campaign with no heartbeat for this many seconds is taken for dead.
+enum { HEALTH_SILENCE_LIMIT = 60 };
+
+bool campaign_is_alive(const CampaignHealth *campaign, int64_t now);
+
+// A stretch of fuzzing, by all campaigns together. Where nothing ran, there is a gap between points.
+typedef struct {
+    int64_t start, end;
+    uint64_t kernels;
+    double rate;   // kernels a second while something ran
+    uint64_t bugs; // reduced buckets at its end, apart from duplicates, invalid and flaky ones
+} HealthPoint;
+
+typedef struct {
+    LIST_OF(CampaignHealth) campaigns; // the latest few, newest first
+    LIST_OF(HealthPoint) series;       // oldest first; a few hundred at most, coarser as time goes on
+    uint64_t kernels, runs;            // of all campaigns ever, those of merged databases included
+} Health;
+
+// Saves the record, and adds what is new since the last one to the totals and the series.
+bool store_heartbeat(Store *store, CampaignHealth *campaign, Error *error);
+bool store_health(Store *store, Arena *arena, Health *health, Error *error);

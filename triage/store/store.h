@@ -1,0 +1,132 @@
+// The database of findings: a folder with an LMDB file. docs/database.md has the format.
+//
+// Every call is one transaction, whole or absent after kill -9, and may come from any thread. Several
+// processes may share a database; one process must not open it twice, or use it in a forked child. What a
+// call returns lives in the arena given. An `id` is a whole ID; one that a reduction has replaced leads to
+// its successor.
+#pragma once
+
+#include "triage/store/bucket.h"
+
+typedef struct Store Store;
+
+typedef enum {
+    STORE_READ,   // must exist
+    STORE_WRITE,  // must exist
+    STORE_CREATE, // made if the folder is missing or empty
+} StoreMode;
+
+enum { STORE_NOTE_LIMIT = 8192, STORE_LINK_LIMIT = 2048 }; // bytes
+
+// Whether the folder holds a database file, sound or not.
+bool store_exists(const char *path);
+// NULL, with the reason, for what is missing, not ours, damaged or of a newer format.
+Store *store_open(const char *path, StoreMode mode, Error *error);
+void store_close(Store *store);
+// What to tell the user after opening (the database is on a network file system), or NULL.
+const char *store_warning(const Store *store);
+
+// Counters for pollers, which rise with each change by any process. Reading them takes microseconds.
+typedef struct {
+    uint64_t any;     // heartbeats too
+    uint64_t rows;    // anything about a bucket, hits included
+    uint64_t catalog; // a bucket came or went, or its state or kernel changed
+} StoreChanges;
+bool store_changes(Store *store, StoreChanges *changes, Error *error);
+
+// ---- Reading ----
+
+// Every row, by ID.
+bool store_list(Store *store, Arena *arena, BucketRowList *rows, Error *error);
+// Sets `*bucket` to NULL, and succeeds, if there is none.
+bool store_get(Store *store, Arena *arena, const char *id, Bucket **bucket, Error *error);
+// The bucket that a user means by an ID or a unique prefix. Fails if there is none, or several.
+bool store_find(Store *store, const char *prefix, BucketId *id, Error *error);
+
+// ---- Findings ----
+
+typedef struct {
+    BucketId id;   // where the hits went
+    bool created;  // the row is new to the list
+    bool replaced; // the bucket was there, and took this better kernel
+    bool reopened; // the bucket was fixed, and has come back
+} StoreOutcome;
+
+// Files a failure under its key, with one hit on `example.setup`, and `results` as tests of its kernel.
+// `row.state` (new or flaky) applies to a new row. Where the row exists, the better case is kept, along with
+// its title, cure and so on: reduced, then not suspect, then from hardware, then smaller.
+//
+// With `row.reduced` false and state new, the row is pending. Its key must then name this one failure (say,
+// recipe and target), as the same key later counts towards whatever the row was resolved into.
+// `claim` takes the claim on a new pending row before any other process can see it.
+bool store_add(Store *store, const Bucket *bucket, bool claim, StoreOutcome *outcome, Error *error);
+
+// Counts failures that were attributed to a bucket. `recipe` may be kept as a sample. A hit on a setup where
+// the bucket's kernel was seen to pass, or on one it was never tried on, reopens a fixed bucket.
+// `outcome` may be NULL, here and below.
+bool store_hit(Store *store, const char *id, const Setup *setup, const char *recipe, uint64_t count,
+               StoreOutcome *outcome, Error *error);
+
+// Records tests of the bucket's own kernel. A version that is NULL stays as it is.
+bool store_set_results(Store *store, const char *id, const SetupResultList *results, const char *first_bad,
+                       const char *first_fixed, Error *error);
+// Links two buckets, both ways.
+bool store_link(Store *store, const char *id, const char *other, Error *error);
+
+// ---- Pending reductions ----
+
+// Sets `*claimed` if the row is pending and nobody, this process included, holds it. A claim lasts until the
+// row is resolved, the claim is released, or the process ends in any way.
+bool store_claim(Store *store, const char *id, bool *claimed, Error *error);
+void store_release(Store *store, const char *id);
+
+typedef struct {
+    const char *text; // the reducer's own: say, the smallest IR so far. "" if nothing was saved
+    uint32_t compiles;
+    double seconds;
+    uint32_t attempts; // for the caller to count, so that it can give up on a row
+} ReductionProgress;
+bool store_save_progress(Store *store, const char *id, const ReductionProgress *progress, Error *error);
+bool store_load_progress(Store *store, Arena *arena, const char *id, ReductionProgress *progress,
+                         Error *error);
+
+// In one step, files `bucket` as store_add does, but with the hits and notes of the unreduced row `id` in
+// place of a new hit, and removes that row. `bucket` is reduced, or flaky. Releases the claim.
+bool store_resolve(Store *store, const char *id, const Bucket *bucket, StoreOutcome *outcome, Error *error);
+// The same, for a row that turned out to belong to the existing bucket `into`.
+bool store_fold(Store *store, const char *id, const char *into, StoreOutcome *outcome, Error *error);
+
+// ---- Decisions ----
+
+typedef struct {
+    bool set_state;
+    BucketState state;
+    const char *duplicate_of; // an ID or prefix; needed for STATE_DUPLICATE, and refused for other states
+    const char *link;         // http or https; NULL keeps the link, "" removes it
+    const char *note;         // added to the notes, unless NULL or ""
+} Mark;
+// Fails, changing nothing, on a bad link, an overlong note, or a cycle of duplicates.
+bool store_mark(Store *store, const char *id, const Mark *mark, Error *error);
+
+// For `retest`. With `fixed`, closes an open bucket; without, reopens a fixed one. Other states stay.
+// If the state changes, `note` is added and `*changed` set.
+bool store_set_fixed(Store *store, const char *id, bool fixed, const char *note, bool *changed, Error *error);
+
+// ---- Campaigns (health.h has their heartbeats) ----
+
+// Reserves `count` positions of a named sequence that starts at 0; nobody gets them again. A campaign names
+// the sequence after what it derives seeds from, such as its shard.
+bool store_take_seeds(Store *store, const char *sequence, uint64_t count, uint64_t *first, Error *error);
+
+// The fingerprint last recorded for a compiler, or "".
+bool store_get_fingerprint(Store *store, Arena *arena, const char *compiler, const char **fingerprint,
+                           Error *error);
+bool store_set_fingerprint(Store *store, const char *compiler, const char *fingerprint, Error *error);
+
+// ---- Merging ----
+
+typedef struct {
+    size_t added, updated, removed; // rows; those removed were pending here and reduced there
+} MergeSummary;
+// Joins `other` into `store`. Order and repetition make no difference to buckets, counts, states or notes.
+bool store_merge(Store *store, Store *other, MergeSummary *summary, Error *error);
