@@ -44,6 +44,7 @@ typedef enum {
 typedef uint64_t FlagSet;
 _Static_assert(FLAG_TABLE_SIZE <= 64, "a FlagSet has one bit for each flag");
 #define FLAG(id) ((FlagSet)1 << FLAG_ID_##id)
+#define FLAGS_ALL (~(FlagSet)0)
 
 // What every command that runs kernels takes.
 #define FLAGS_FOR_TARGETS                                                                                    \

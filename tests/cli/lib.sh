@@ -1,0 +1,103 @@
+# shellcheck shell=bash
+# The harness of the end-to-end tests. A test is a script test_NAME.sh in this folder:
+#
+#     # shellcheck source=tests/cli/lib.sh
+#     source "$(dirname "$0")/lib.sh"
+#
+#     test_bad_seed() {
+#         expect_status 2 lanesmith gen --seed x
+#         expect_stderr "not a whole number"
+#     }
+#
+#     run_tests
+#
+# Each test_* function runs under `set -e` in its own empty folder. `bash tests/cli/test_NAME.sh [FUNCTION...]`
+# runs a script by hand against build/. `lanesmith` is on PATH; SOURCE_DIR and BINARY_DIR are the two trees.
+set -uo pipefail
+
+SOURCE_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+BINARY_DIR=$(cd "${BINARY_DIR:-$SOURCE_DIR/build}" && pwd) || exit
+export SOURCE_DIR BINARY_DIR PATH=$BINARY_DIR:$PATH
+readonly SKIPPED=77
+chosen_tests=("$@")
+scratch=$(mktemp -d) || exit
+trap 'chmod -R u+rwX "$scratch"; rm -rf "$scratch"' EXIT
+
+# Ends the test, showing what the last expect_status captured.
+fail() {
+    echo "FAILED: $*" >&2
+    tail -v -n 30 "$STDOUT" "$STDERR" >&2
+    exit 1
+}
+
+# Ends the test, or outside a test the whole script, as skipped.
+skip() {
+    echo "skipped: $*"
+    exit $SKIPPED
+}
+
+need_program() {
+    command -v "$1" >/dev/null || skip "$1 is not installed"
+}
+
+# need_target PREFIX [FLAG...]
+need_target() {
+    lanesmith devices --target "$@" >/dev/null 2>&1 || skip "there is no $1 target"
+}
+
+# expect_status STATUS COMMAND...: STATUS may be several, as in '0|1'. The output goes to $STDOUT and $STDERR.
+expect_status() {
+    local wanted=$1 status=0
+    shift
+    "$@" >"$STDOUT" 2>"$STDERR" || status=$?
+    [[ $status =~ ^($wanted)$ ]] || fail "exit status $status, not $wanted: $*"
+}
+
+# These take fixed text, not a pattern.
+expect_in_file() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2'"; }
+expect_not_in_file() { [[ -f $1 ]] && ! grep -qF -- "$2" "$1" || fail "$1 is missing, or has '$2'"; }
+expect_stdout() { expect_in_file "$STDOUT" "$1"; }
+expect_stderr() { expect_in_file "$STDERR" "$1"; }
+
+# expect_json [JQ_OPTION...] FILTER: standard output is one JSON value, and the filter is true of it.
+expect_json() {
+    [[ $(jq -s length "$STDOUT") == 1 ]] || fail "standard output is not one JSON value"
+    jq -e "$@" "$STDOUT" >/dev/null || fail "not true of the JSON: ${*: -1}"
+}
+
+# expect_equal ACTUAL EXPECTED
+expect_equal() { [[ $1 == "$2" ]] || fail "'$1' is not '$2'"; }
+
+stop_background_jobs() {
+    local job
+    for job in $(jobs -p); do
+        kill -KILL "$job" 2>/dev/null || true
+    done
+}
+
+run_one_test() (
+    set -eE
+    STDOUT=$scratch/$1.stdout STDERR=$scratch/$1.stderr
+    mkdir "$scratch/$1"
+    cd "$scratch/$1"
+    touch "$STDOUT" "$STDERR"
+    trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+    trap stop_background_jobs EXIT
+    "$1"
+)
+
+# The script fails if a test failed, and counts as skipped if all were.
+run_tests() {
+    local name passed=0 failed=0 skipped=0
+    ((${#chosen_tests[@]})) || mapfile -t chosen_tests < <(compgen -A function test_)
+    for name in "${chosen_tests[@]}"; do
+        run_one_test "$name"
+        case $? in
+        0) echo "[ OK ] $name" && ((++passed)) ;;
+        "$SKIPPED") echo "[ SKIPPED ] $name" && ((++skipped)) ;;
+        *) echo "[ FAILED ] $name" && ((++failed)) ;;
+        esac
+    done
+    ((failed == 0 && passed + skipped > 0)) || exit 1
+    ((passed > 0)) || exit $SKIPPED
+}
