@@ -43,6 +43,8 @@ foreach(folder util gen exec triage web cli)
   endif()
 endforeach()
 
+include(cmake/Install.cmake)
+
 if(LANESMITH_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -18,6 +18,8 @@ set -uo pipefail
 SOURCE_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 BINARY_DIR=$(cd "${BINARY_DIR:-$SOURCE_DIR/build}" && pwd) || exit
 export SOURCE_DIR BINARY_DIR PATH=$BINARY_DIR:$PATH
+# By default a sanitizer exits with 1, which a test would take for a finding.
+export ASAN_OPTIONS=exitcode=99:${ASAN_OPTIONS:-} UBSAN_OPTIONS=exitcode=99:print_stacktrace=1:${UBSAN_OPTIONS:-}
 readonly SKIPPED=77
 chosen_tests=("$@")
 scratch=$(mktemp -d) || exit
@@ -55,7 +57,7 @@ expect_status() {
 
 # These take fixed text, not a pattern.
 expect_in_file() { grep -qF -- "$2" "$1" || fail "$1 lacks '$2'"; }
-expect_not_in_file() { [[ -f $1 ]] && ! grep -qF -- "$2" "$1" || fail "$1 is missing, or has '$2'"; }
+expect_not_in_file() { [[ $(grep -cF -- "$2" "$1") == 0 ]] || fail "$1 is missing, or has '$2'"; }
 expect_stdout() { expect_in_file "$STDOUT" "$1"; }
 expect_stderr() { expect_in_file "$STDERR" "$1"; }
 

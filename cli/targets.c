@@ -1,0 +1,87 @@
+#include "cli/targets.h"
+
+#include "cli/output.h"
+#include "util/text.h"
+
+bool targets_level_is_chosen(const Settings *settings, const Level *level) {
+    for (size_t i = 0; i < settings->levels.count; i++) {
+        if (strcmp(settings->levels.items[i], level->name) == 0)
+            return true;
+    }
+    return settings->levels.count == 0;
+}
+
+static ExitStatus check_level(const Settings *settings, const TargetSet *set, const char *name) {
+    StringList offered = {0};
+    for (const Target *target = set->items; target < set->items + set->count; target++) {
+        if (target_find_level(target, name))
+            return STATUS_CLEAN;
+        for (size_t i = 0; i < target->level_count; i++)
+            LIST_PUSH(settings->arena, &offered, target->levels[i].name);
+    }
+    const char *nearest = text_nearest(name, offered.items, offered.count);
+    if (nearest)
+        return output_fail(STATUS_USAGE, "--level: no target has '%s'; did you mean '%s'?", name, nearest);
+    return output_fail(STATUS_USAGE, "--level: no target has '%s'; `lanesmith devices` lists the levels",
+                       name);
+}
+
+static bool has_chosen_level(const Settings *settings, const Target *target) {
+    for (size_t i = 0; i < target->level_count; i++) {
+        if (targets_level_is_chosen(settings, &target->levels[i]))
+            return true;
+    }
+    return false;
+}
+
+ExitStatus targets_from_settings(const Settings *settings, bool want_checker, TargetSet *set) {
+    TargetQuery query = {.targets = settings->targets,
+                         .nvrtc = settings->nvrtc,
+                         .icd = settings->icd,
+                         .archs = settings->arch,
+                         .want_checker = want_checker};
+    Error error;
+    ExitStatus status = targets_discover(settings->arena, &query, set, &error);
+    LIST_EACH(note, &set->notes)
+        output_note("%s", *note);
+    if (status != STATUS_CLEAN)
+        return output_fail(status, "%s", error.message);
+    for (size_t i = 0; i < settings->levels.count && status == STATUS_CLEAN; i++)
+        status = check_level(settings, set, settings->levels.items[i]);
+    // Into a new array, since `checker` may point into the old one.
+    Target *kept = ARENA_ARRAY(settings->arena, Target, set->count);
+    size_t count = 0;
+    for (size_t i = 0; i < set->count; i++) {
+        if (has_chosen_level(settings, &set->items[i]))
+            kept[count++] = set->items[i];
+    }
+    if (count < set->count) {
+        set->items = kept;
+        set->count = count;
+    }
+    return status;
+}
+
+PoolSettings targets_pool_settings(const Settings *settings) {
+    return (PoolSettings){.jobs = (unsigned)settings->jobs,
+                          .compile_limit = settings->compile_timeout,
+                          .run_limit = settings->run_timeout};
+}
+
+static void append_each(Buffer *options, const char *prefix, StringList values) {
+    LIST_EACH(value, &values) {
+        const char *quote = *prefix && strpbrk(*value, " \t") ? "\"" : "";
+        if (**value)
+            buffer_printf(options, "%s%s%s%s%s", options->length ? " " : "", quote, prefix, *value, quote);
+    }
+}
+
+const char *targets_compiler_options(const Settings *settings) {
+    Buffer options = {0};
+    append_each(&options, "", settings->options);
+    append_each(&options, "-I", settings->includes);
+    append_each(&options, "-D", settings->defines);
+    const char *text = arena_strdup(settings->arena, buffer_text(&options));
+    buffer_free(&options);
+    return text;
+}
