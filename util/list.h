@@ -32,7 +32,8 @@ typedef LIST_OF(const char *) StringList;
 
 // `item` points at each item in turn. The list must not grow meanwhile.
 #define LIST_EACH(item, list)                                                                                \
-    for (__typeof__((list)->items) item = (list)->items; item && item < (list)->items + (list)->count; item++)
+    for (__typeof__(*(list)->items) *item = (list)->items; item && item < (list)->items + (list)->count;     \
+         item++)
 
 void *list_open_gap(Arena *arena, void *items, size_t count, size_t *capacity, size_t size, size_t at)
     __attribute__((returns_nonnull));

@@ -1,0 +1,63 @@
+#include "gen/features.h"
+
+static const struct {
+    const char *name, *summary;
+} named[NAMED_FEATURE_COUNT] = {
+#define FEATURE(id, name, percent, summary) [FEATURE_##id] = {name, summary},
+#include "gen/features.def"
+#undef FEATURE
+};
+
+bool features_empty(const FeatureSet *set) {
+    return memcmp(set, &(FeatureSet){0}, sizeof *set) == 0;
+}
+
+const char *feature_name(Feature feature) {
+    return feature < NAMED_FEATURE_COUNT ? named[feature].name
+                                         : op_info((OpId)(feature - NAMED_FEATURE_COUNT))->name;
+}
+
+const char *feature_summary(Feature feature) {
+    REQUIRE(feature < NAMED_FEATURE_COUNT);
+    return named[feature].summary;
+}
+
+static bool refuse_name(const char *name, size_t length, Error *error) {
+    Buffer known = {0};
+    for (Feature each = 0; each < NAMED_FEATURE_COUNT; each++)
+        buffer_printf(&known, "%s, ", named[each].name);
+    error_set(error, "unknown feature '%.*s': use %sor the name of an operation, such as neg or mul_hi",
+              (int)MIN_OF(length, 60), name, buffer_text(&known));
+    buffer_free(&known);
+    return false;
+}
+
+static bool is_named(int feature, const char *name, size_t length) {
+    const char *own = feature_name((Feature)feature);
+    return strlen(own) == length && strncasecmp(own, name, length) == 0;
+}
+
+bool features_parse(const char *names, FeatureSet *set, Error *error) {
+    static const char separators[] = ", \t";
+    for (const char *at = names + strspn(names, separators); *at; at += strspn(at, separators)) {
+        size_t length = strcspn(at, separators);
+        int feature = 0;
+        while (feature < FEATURE_COUNT && !is_named(feature, at, length))
+            feature++;
+        if (feature == FEATURE_COUNT)
+            return refuse_name(at, length, error);
+        features_add(set, (Feature)feature);
+        at += length;
+    }
+    return true;
+}
+
+void features_print(Buffer *text, const FeatureSet *set) {
+    const char *separator = "";
+    for (int each = 0; each < FEATURE_COUNT; each++) {
+        if (features_has(set, (Feature)each)) {
+            buffer_printf(text, "%s%s", separator, feature_name((Feature)each));
+            separator = ",";
+        }
+    }
+}

@@ -1,0 +1,37 @@
+// The generator: from a recipe to a well-defined kernel and its expected output.
+#pragma once
+
+#include "gen/eval/eval.h"
+#include "gen/features.h"
+
+// Raised whenever a released recipe would give another kernel.
+enum { GENERATOR_VERSION = 1 };
+
+enum { DEFAULT_SIZE = 100, MAX_SIZE = 2000 };
+
+// A recipe fixes a kernel, on any machine.
+typedef struct {
+    uint32_t version;
+    uint64_t seed;
+    LanguageSet languages; // the kernel prints in each of these
+    uint32_t capabilities; // what it may need
+    FeatureSet focus;      // always drawn, and weighted up; other features become rare
+    FeatureSet avoid;      // never drawn. The plumbing of inputs and outputs still converts, shifts and masks
+    uint32_t size;         // percent of the usual number of statements
+    uint32_t variant;      // kernels that differ only in this differ only in regions that never run
+} Recipe;
+
+// With CAPABILITIES_DEFAULT and the usual size.
+Recipe recipe_default(uint64_t seed, LanguageSet languages);
+// One line, such as "v1 seed=7 lang=cuda needs=7 focus=pun".
+void recipe_print(Buffer *text, const Recipe *recipe);
+bool recipe_parse(const char *text, Recipe *recipe, Error *error);
+
+// Never fails: the kernel passes kernel_check, and `evaluation` has no fault.
+Kernel *generate(Arena *arena, const Recipe *recipe, Evaluation *evaluation);
+
+// A well-defined relative of `base`: more threads and fresh inputs, changed operations and constants, new
+// statements, and `donor` spliced in, which may be NULL. Both must be checked, and fit the recipe's languages
+// and capabilities.
+Kernel *mutate(Arena *arena, const Recipe *recipe, const Kernel *base, const Kernel *donor,
+               Evaluation *evaluation);

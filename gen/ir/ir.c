@@ -1,0 +1,110 @@
+#include "gen/ir/build.h"
+
+static const Type *buffer_type(Kernel *kernel, uint32_t rows, uint32_t columns) {
+    return type_array(kernel->arena, type_array(kernel->arena, type_scalar(SCALAR_U32), columns), rows);
+}
+
+Kernel *kernel_new(Arena *arena) {
+    Kernel *kernel = ARENA_NEW(arena, Kernel);
+    *kernel = (Kernel){.arena = arena, .block = {1, 1, 1}, .grid = {1, 1, 1}};
+    VarList buffers = {0};
+    kernel->in = var_new(kernel, &buffers, buffer_type(kernel, 1, 1), SPACE_GLOBAL);
+    kernel->out = var_new(kernel, &buffers, buffer_type(kernel, 1, 1), SPACE_GLOBAL);
+    kernel->input = ARENA_NEW(arena, uint32_t);
+    kernel->entry = ARENA_NEW(arena, Function);
+    return kernel;
+}
+
+// The buffer's expressions share its two type objects, so changing those in place retypes them all.
+static void reshape(Var *buffer, uint32_t rows, uint32_t columns) {
+    ((Type *)buffer->type)->count = rows;
+    ((Type *)buffer->type->element)->count = columns;
+}
+
+void kernel_resize_input(Kernel *kernel, uint32_t rows, uint32_t columns) {
+    uint32_t *words = ARENA_ARRAY(kernel->arena, uint32_t, (size_t)rows * columns);
+    size_t old_columns = var_columns(kernel->in);
+    for (size_t row = 0; row < MIN_OF(rows, var_rows(kernel->in)); row++)
+        memcpy(&words[row * columns], &kernel->input[row * old_columns], 4 * MIN_OF(columns, old_columns));
+    kernel->input = words;
+    reshape(kernel->in, rows, columns);
+}
+
+void kernel_resize_output(Kernel *kernel, uint32_t rows, uint32_t columns) {
+    reshape(kernel->out, rows, columns);
+}
+
+uint32_t kernel_block_threads(const Kernel *kernel) {
+    return kernel->block[0] * kernel->block[1] * kernel->block[2];
+}
+
+uint32_t kernel_threads(const Kernel *kernel) {
+    return kernel_block_threads(kernel) * kernel->grid[0] * kernel->grid[1] * kernel->grid[2];
+}
+
+bool expr_is_place(const Expr *expr) {
+    if (expr->kind == EXPR_LANE)
+        return expr->args.items[0]->kind != EXPR_SPAN && expr_is_place(expr->args.items[0]);
+    return expr->kind >= EXPR_VAR;
+}
+
+// The variable or the pointer that the path to a place starts from.
+static const Expr *place_start(const Expr *place) {
+    while (place->kind > EXPR_VAR || place->kind == EXPR_SWIZZLE)
+        place = place->args.items[0];
+    return place;
+}
+
+static bool is_behind_pointer(const Expr *place) {
+    const Expr *start = place_start(place);
+    return start != place && start->type->kind == TYPE_POINTER;
+}
+
+Var *place_root(const Expr *place) {
+    const Expr *start = place_start(place);
+    return start->kind == EXPR_ADDRESS ? place_root(start->args.items[0]) : start->var;
+}
+
+Space place_space(const Expr *place) {
+    const Expr *start = place_start(place);
+    return is_behind_pointer(place) ? start->type->space : start->var ? start->var->space : SPACE_PRIVATE;
+}
+
+bool place_is_const(const Kernel *kernel, const Expr *place) {
+    const Expr *start = place_start(place);
+    return place_space(place) == SPACE_CONSTANT ||
+           (is_behind_pointer(place) ? start->type->is_const : start->var == kernel->in);
+}
+
+bool place_is_addressable(const Expr *place) {
+    while (place->kind == EXPR_MEMBER || place->kind == EXPR_INDEX) {
+        place = place->args.items[0];
+        if (place->type->kind == TYPE_UNION)
+            return false;
+        if (place->type->kind == TYPE_POINTER)
+            return true;
+    }
+    return place->kind == EXPR_VAR && !place->var->is_volatile;
+}
+
+const Type *expr_operand_type(const Expr *operation) {
+    const char *letters = op_info(operation->op)->operands;
+    return operation->args.items[strchr(letters, 'T') - letters]->type;
+}
+
+const Spelling *expr_spelling(const Expr *operation, Language language) {
+    return op_spelling(operation->op, operation->spelling, language, expr_operand_type(operation),
+                       operation->type, operation->guarded);
+}
+
+bool expr_equal(const Expr *a, const Expr *b) {
+    if (a->kind != b->kind || a->args.count != b->args.count || a->bits != b->bits || a->var != b->var ||
+        a->index != b->index || a->op != b->op || a->spelling != b->spelling || a->guarded != b->guarded ||
+        memcmp(a->lanes, b->lanes, sizeof a->lanes) != 0 || !type_equal(a->type, b->type))
+        return false;
+    for (size_t i = 0; i < a->args.count; i++) {
+        if (!expr_equal(a->args.items[i], b->args.items[i]))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,221 @@
+// The IR: one typed tree that prints as OpenCL C and as CUDA.
+//
+// Expressions have no side effects, and all their operands count as evaluated, both arms of a select too.
+// Everything that has an effect is a statement. Types are exact: nothing converts by itself. A variable lives
+// as long as its function's call, and starts unset. No node has two parents.
+//
+// The comments here are the rules that kernel_check enforces. Whether a kernel is also well defined on its
+// inputs is the evaluator's question.
+#pragma once
+
+#include "gen/ops/ops.h"
+
+enum { MAX_BLOCK_THREADS = 1024, MAX_THREADS = 4096, MAX_VARS = 4000, WARP_SIZE = 32 };
+
+typedef struct Expr Expr;
+typedef struct Stmt Stmt;
+typedef struct Function Function;
+typedef LIST_OF(Expr *) ExprList;
+typedef LIST_OF(Stmt *) Block;
+
+// Variables have no names: the printers and the text form name them by role and position.
+typedef struct {
+    uint32_t id; // unique in its kernel, and below var_ids
+    const Type *type;
+    Space space;
+    bool is_volatile;  // a private or shared scalar, or array of scalars; its address is never taken
+    bool is_restrict;  // a pointer parameter to private memory; or both `in` and `out`
+    bool is_reference; // a pointer parameter that is never assigned: CUDA prints it as a reference
+    Expr *initial;     // constant memory only, and required there: constants in EXPR_BUILDs
+} Var;
+typedef LIST_OF(Var *) VarList;
+
+typedef enum {
+    THREAD_GLOBAL, // THREAD_GROUP * the threads of a group + THREAD_LOCAL
+    THREAD_LOCAL,  // x + block[0] * (y + block[1] * z)
+    THREAD_GROUP,  // likewise, in the grid
+    THREAD_LOCAL_X,
+    THREAD_LOCAL_Y,
+    THREAD_LOCAL_Z,
+    THREAD_GROUP_X,
+    THREAD_GROUP_Y,
+    THREAD_GROUP_Z,
+    THREAD_BLOCK_X, // block[0], asked for at run time
+    THREAD_QUERY_COUNT
+} ThreadQuery;
+
+typedef enum {
+    EXPR_CONST,  // a scalar: `bits`
+    EXPR_THREAD, // u32: the ThreadQuery `index`
+    EXPR_OP,     // `op` on the args, lane by lane for vectors
+    EXPR_BUILD, // a vector, struct or array from one arg a part; an array only inside a BUILD or as `initial`
+    EXPR_SWIZZLE, // a vector of the `lanes` of the vector args[0]
+    // A pointer to the place args[0]. It may move within the array that the place is an element of. The place
+    // is not a lane, a span, an array, a pointer or volatile, and is not reached through a union member or a
+    // view.
+    EXPR_ADDRESS,
+    EXPR_TEXTURE, // u32: word args[0] (i32) of the input, read through the texture unit; in the entry only
+
+    // Places. They have a value, and can be stored to.
+    EXPR_VAR,    // `var`
+    EXPR_MEMBER, // field `index` of the record place args[0]
+    EXPR_INDEX,  // element args[1] (any integer) of the array place args[0], or from the pointer args[0]
+    EXPR_LANE,   // lane `index` of the vector args[0]; a place only if args[0] is one
+    // The vector made of the scalar element args[0] (an EXPR_INDEX) and those after it: vload and vstore. It
+    // takes the element's address, under the same rules as EXPR_ADDRESS, and has no lanes that are places.
+    EXPR_SPAN,
+    // The place args[0] through a pointer cast, as an array of numbers that is no larger. The place obeys the
+    // rules of EXPR_ADDRESS, but may be an array, and has a portable layout. A view is only ever indexed.
+    EXPR_VIEW,
+} ExprKind;
+
+struct Expr {
+    ExprKind kind;
+    const Type *type;
+    ExprList args;
+    uint64_t bits; // in the form of scalar_wrap
+    Var *var;
+    uint32_t index;
+    uint8_t lanes[MAX_LANES];
+    OpId op;
+    uint8_t spelling; // the one preferred, among the op's; see expr_spelling
+    bool guarded;     // the op is printed so that it is defined on every operand
+};
+
+typedef enum {
+    WARP_SHUFFLE, // `value` (a scalar of 32 or 64 bits) of lane args[0] (u32) in a segment of `width` lanes
+    WARP_SHUFFLE_UP,   // of the lane args[0] below; args[0] is under 32 in all four
+    WARP_SHUFFLE_DOWN, // of the lane args[0] above
+    WARP_SHUFFLE_XOR,  // of the lane whose number differs by the bits args[0]
+    WARP_BALLOT,       // u32: the lanes where `value` (i32) is not zero
+    WARP_ANY,          // i32
+    WARP_ALL,          // i32
+    WARP_MATCH,        // u32: the lanes whose `value` (i32, u32, i64 or u64) equals this one's
+    WARP_REDUCE, // `op` (add, min or max on i32; those, and, or, xor on u32) over `value`; CAPABILITY_SM80
+    WARP_KIND_COUNT
+} WarpKind;
+
+typedef enum {
+    // `target` = `value`, of the same type, never an array. The target is a place, or a swizzle of distinct
+    // lanes
+    // of a vector place. It is not in `in`, in constant memory, or behind a const pointer.
+    STMT_ASSIGN,
+    STMT_IF, // `body` where `value` (any integer) is not zero, else `other`
+    // While `value` (any integer) is not zero: `body`, then `other`, which holds only assignments and is
+    // where
+    // `continue` goes. With `tests_last` it is a do-while, and `other` is empty.
+    STMT_LOOP,
+    STMT_SWITCH, // on `value` (i32 or u32), as in C: `body` starts with a STMT_CASE, and falls through
+    STMT_CASE,   // directly in a switch's body: `bits` (of the switch's type, distinct), or `is_default`
+    STMT_BREAK,
+    STMT_CONTINUE,
+    STMT_RETURN, // with `value` if the function has a result
+    STMT_GOTO,   // forward, to a later STMT_LABEL of this function; into loops and branches too, in CUDA only
+    STMT_LABEL,  // `label` is unique in its function
+    // `target` = `callee`(`args`), or no target. The target is a private variable. The callee comes earlier
+    // in the
+    // kernel's list, so nothing recurses.
+    STMT_CALL,
+    STMT_BARRIER, // orders shared memory, and global memory too with `fences_global`
+    // `target` = `target` `op` `value`, atomically and wrapping, in shared or global memory. The op is add,
+    // sub,
+    // and, or, xor, min or max, on i32 or u32; or, in CUDA only, any but sub on u64. The target obeys the
+    // rules of
+    // EXPR_ADDRESS. With `by_subgroup` (OpenCL only; add, min or max; CAPABILITY_SUBGROUPS), each sub-group
+    // reduces its values and one member does the atomic, so the whole group must be here with one target.
+    STMT_ATOMIC,
+    // `target` (a private variable) = the operation `warp` across the warp. CUDA only. The group has at most
+    // 32
+    // threads or a multiple of 32, and the mask names all of a warp's threads.
+    STMT_WARP,
+} StmtKind;
+
+enum { UNROLL_FULL = 255 };
+
+struct Stmt {
+    StmtKind kind;
+    Expr *target, *value;
+    ExprList args;
+    Block body, other;
+    Function *callee;
+    uint64_t bits;
+    uint32_t label;
+    OpId op;
+    WarpKind warp;
+    uint8_t width;  // shuffles: a power of two from 2 to 32
+    uint8_t unroll; // loop: 0 for no pragma, a factor, or UNROLL_FULL
+    bool tests_last, is_default, fences_global, by_subgroup;
+    bool by_memcpy; // assignment of a record from a place that does not overlap the target: CUDA calls memcpy
+};
+
+// How a helper is spelled. The meaning is the same, and a style that does not fit is printed as plain.
+typedef enum {
+    FUNCTION_PLAIN,
+    FUNCTION_NOINLINE,
+    FUNCTION_FORCE_INLINE,
+    FUNCTION_TEMPLATE, // CUDA: a template over its first parameter's type
+    FUNCTION_LAMBDA,   // CUDA: a lambda in its caller
+    FUNCTION_MEMBER,   // CUDA: a member of the struct that its first parameter points at
+    FUNCTION_OPERATOR, // CUDA: a member operator of that struct, or else a functor's operator()
+    FUNCTION_STYLE_COUNT
+} FunctionStyle;
+
+// A helper sees its parameters, its locals and constant memory. The entry sees its locals and all the
+// globals.
+struct Function {
+    const Type *result; // a number or a record; NULL for none
+    VarList params;     // numbers, records and pointers
+    VarList locals;
+    Block body;
+    FunctionStyle style;
+};
+
+typedef struct {
+    Arena *arena; // holds all of the kernel
+    uint32_t block[3], grid[3];
+    LIST_OF(Type *) records; // each after those it contains
+    // Global u32[rows][columns], printed as flat pointers. The generator gives each thread a row of each.
+    // `in` is read-only, and `out` starts as zeros. They and their rows are only ever indexed.
+    Var *in, *out;
+    uint32_t *input;             // the words of `in`
+    VarList globals;             // in shared and constant memory
+    LIST_OF(Function *) helpers; // each after those it calls
+    Function *entry;             // no parameters, no result
+    uint32_t var_ids;
+} Kernel;
+
+// A kernel with an empty entry, and `in` and `out` of one word.
+Kernel *kernel_new(Arena *arena);
+// Gives `in` this shape. Words keep their row and column, and new ones are zero.
+void kernel_resize_input(Kernel *kernel, uint32_t rows, uint32_t columns);
+void kernel_resize_output(Kernel *kernel, uint32_t rows, uint32_t columns);
+// A deep copy. Variables keep their ids, and lists their order.
+Kernel *kernel_clone(Arena *arena, const Kernel *kernel);
+
+uint32_t kernel_block_threads(const Kernel *kernel);
+uint32_t kernel_threads(const Kernel *kernel);
+
+// The shape of `in` or `out`.
+static inline uint32_t var_rows(const Var *var) {
+    return var->type->count;
+}
+
+static inline uint32_t var_columns(const Var *var) {
+    return var->type->element->count;
+}
+
+bool expr_is_place(const Expr *expr);
+// The variable that a place lies in, or the pointer variable that leads to it; NULL if there is neither.
+Var *place_root(const Expr *place);
+Space place_space(const Expr *place);
+// Whether the place is read-only: in `in`, in constant memory, or behind a const pointer.
+bool place_is_const(const Kernel *kernel, const Expr *place);
+// Whether the path to the place is free of lanes, spans, views, union members and volatile variables.
+bool place_is_addressable(const Expr *place);
+// The type that the letter T stands for in this operation's signature.
+const Type *expr_operand_type(const Expr *operation);
+// The spelling that a printer uses for this operation, or NULL if the language has none. For a vector it is a
+// native one if there is one, and else the scalar spelling to apply to each lane.
+const Spelling *expr_spelling(const Expr *operation, Language language);
+// The same tree, over the same variables.
+bool expr_equal(const Expr *a, const Expr *b);

@@ -1,0 +1,42 @@
+// The meanings of convert.def.
+#include "gen/ops/meaning.h"
+
+// Straight to the result's type: going through double would round a 64-bit integer twice.
+static uint64_t integer_to_real(const Operands *x) {
+    bool is_signed = scalar_is_signed(x->type);
+    if (x->result == SCALAR_F32)
+        return real_bits(SCALAR_F32, is_signed ? (float)(int64_t)x->a : (float)x->a);
+    return real_bits(SCALAR_F64, is_signed ? (double)(int64_t)x->a : (double)x->a);
+}
+
+static uint64_t real_to_integer(Operands *x) {
+    double value = real_value(x->type, x->a);
+    Exact whole = isnan(value) ? 0 : (Exact)fmax(fmin(value, 0x1p65), -0x1p65);
+    if (isnan(value) || !exact_fits(x->result, whole))
+        x->fault = FAULT_CONVERSION;
+    return exact_saturate(x->result, whole);
+}
+
+uint64_t meaning_convert(Operands *x) {
+    if (!scalar_is_float(x->type))
+        return scalar_is_float(x->result) ? integer_to_real(x) : x->a;
+    return scalar_is_float(x->result) ? real_bits(x->result, real_value(x->type, x->a)) : real_to_integer(x);
+}
+
+uint64_t meaning_convert_sat(Operands *x) {
+    return exact_saturate(x->result, exact(x->type, x->a));
+}
+
+uint64_t meaning_bitcast(Operands *x) {
+    if (!scalar_is_float(x->type) || !real_is_nan(x->type, x->a))
+        return x->a;
+    if (x->a == real_computed_nan(x->type))
+        x->fault = FAULT_NAN_BITS;
+    if (!x->guarded && !x->fault)
+        return x->a;
+    return x->type == SCALAR_F32 ? 0x7fc00000 : 0x7ff8000000000000;
+}
+
+uint64_t meaning_identity(Operands *x) {
+    return x->a;
+}
