@@ -1,0 +1,120 @@
+#!/usr/bin/env bash
+# Usage: slurm.sh RESULTS SHARDS MINUTES [FUZZ_FLAG...]
+#
+# Submits a job array that fuzzes SHARDS disjoint shares of the seeds for MINUTES each, and a job that then merges
+# them into RESULTS/merged. RESULTS and Lanesmith must be on a file system that the nodes share. For example:
+#
+#     SBATCH_PARTITION=gpu SBATCH_GPUS=1 CPUS=16 slurm.sh ~/hunt 32 480 --mutate
+#
+# LMDB must not be live on a network file system, so each job works on a copy on its node's own disk. A shard saves
+# that copy after each slice of its time, and when it is told to stop. After pre-emption it goes on from there, and
+# a node that dies loses one slice at most. Submitting again with the same RESULTS goes on with fresh seeds.
+set -euo pipefail
+
+: "${LANESMITH:=lanesmith}" # the program
+: "${CPUS:=4}"              # cores a shard
+: "${SLICE_SECONDS:=900}"   # between saves
+local_disk=${LOCAL_DISK:-${SLURM_TMPDIR:-/tmp}}
+
+# copy_database FROM TO: TO is always whole, old or new. No process may have either open.
+copy_database() {
+    [[ -f $1/data.mdb ]] || return 0
+    mkdir -p "$2"
+    cp "$1/data.mdb" "$2/data.mdb.new"
+    sync "$2/data.mdb.new"
+    mv "$2/data.mdb.new" "$2/data.mdb"
+}
+
+make_scratch() {
+    scratch=$(mktemp -d "$local_disk/lanesmith.XXXXXX")
+    trap 'rm -rf "$scratch"' EXIT
+}
+
+# stop_fuzzing WHY
+stop_fuzzing() {
+    stopped=$1
+    [[ -z $fuzzer ]] || kill -TERM "$fuzzer" 2>/dev/null || true
+}
+
+# run_slice SECONDS FUZZ_FLAG...: sets `status`.
+run_slice() {
+    "$LANESMITH" fuzz "${@:2}" --db "$scratch/db" --time "$1" &
+    fuzzer=$!
+    [[ -z $stopped ]] || stop_fuzzing "$stopped"
+    # A signal ends `wait` early, while the fuzzer is still closing its database.
+    while :; do
+        status=0
+        wait "$fuzzer" || status=$?
+        kill -0 "$fuzzer" 2>/dev/null || break
+    done
+    fuzzer=
+}
+
+run_shard() {
+    local results=$1 shards=$2 seconds=$(($3 * 60)) spent=0
+    local saved=$results/shards/$SLURM_ARRAY_TASK_ID
+    local clock=$results/logs/$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.seconds
+    shift 3
+    stopped='' fuzzer=''
+    trap 'stop_fuzzing pre-empted' TERM
+    trap 'stop_fuzzing out-of-time' USR1
+    make_scratch
+    copy_database "$saved" "$scratch/db"
+    [[ ! -s $clock ]] || spent=$(<"$clock")
+    echo "shard $SLURM_ARRAY_TASK_ID of $shards on $HOSTNAME, $spent of $seconds seconds done"
+    while ((spent < seconds)) && [[ -z $stopped ]]; do
+        SECONDS=$spent
+        run_slice $((seconds - spent < SLICE_SECONDS ? seconds - spent : SLICE_SECONDS)) \
+            --jobs "${SLURM_CPUS_PER_TASK:-0}" "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards"
+        spent=$SECONDS
+        # Slurm signals every process of a job, and must not cut the save short.
+        (trap '' TERM USR1 && copy_database "$scratch/db" "$saved" && echo "$spent" >"$clock")
+        # Status 1 means new findings.
+        [[ -n $stopped ]] || ((status <= 1)) || exit "$status"
+    done
+    if ((spent < seconds)); then
+        [[ $stopped == pre-empted ]] || scontrol requeue "$SLURM_JOB_ID"
+        exit 143
+    fi
+}
+
+run_merge() {
+    local results=$1 shard status=0
+    make_scratch
+    copy_database "$results/merged" "$scratch/merged"
+    for shard in "$results"/shards/*; do
+        rm -rf "$scratch/shard"
+        copy_database "$shard" "$scratch/shard"
+        "$LANESMITH" merge --db "$scratch/merged" "$scratch/shard" || { status=$? && echo "left out: $shard" >&2; }
+    done
+    copy_database "$scratch/merged" "$results/merged"
+    "$LANESMITH" list --db "$scratch/merged"
+    exit "$status"
+}
+
+submit() {
+    if (($# < 3)) || [[ ! "$2 $3" =~ ^[1-9][0-9]*\ [1-9][0-9]*$ ]]; then
+        sed -n '2,/^[^#]/s/^# \?//p' "$0" >&2
+        exit 2
+    fi
+    local program results array merge
+    program=$(command -v "$LANESMITH") || { echo "$LANESMITH is not on PATH; set LANESMITH" >&2 && exit 2; }
+    LANESMITH=$(realpath "$program")
+    export LANESMITH SLICE_SECONDS
+    mkdir -p "$1/shards" "$1/logs"
+    results=$(realpath "$1")
+    # Where the partition's limit is shorter than the campaign, set SBATCH_TIMELIMIT: shards requeue themselves.
+    array=$(sbatch --parsable --job-name lanesmith --array "0-$(($2 - 1))" --cpus-per-task "$CPUS" --requeue \
+        --time "${SBATCH_TIMELIMIT:-$(($3 + 10))}" --signal B:USR1@120 --open-mode append \
+        --output "$results/logs/%A-%a.log" "$0" --shard "$results" "${@:2}")
+    # afterany: what the other shards found is worth having even if one failed.
+    merge=$(env -u SBATCH_GPUS -u SBATCH_GRES sbatch --parsable --job-name lanesmith-merge --requeue --time 30 \
+        --dependency "afterany:${array%;*}" --output "$results/logs/%j-merge.log" "$0" --merge "$results")
+    echo "Job $array fuzzes, and job $merge then writes $results/merged"
+}
+
+case ${1:-} in
+--shard) run_shard "${@:2}" ;;
+--merge) run_merge "${@:2}" ;;
+*) submit "$@" ;;
+esac
