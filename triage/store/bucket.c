@@ -44,3 +44,11 @@ bool bucket_state_is_open(BucketState state) {
 bool bucket_is_pending(const BucketRow *row) {
     return !row->reduced && bucket_state_is_open(row->state);
 }
+
+bool bucket_id_parse(const char *text, BucketId *id) {
+    *id = (BucketId){0};
+    if (strspn(text, "0123456789abcdef") != BUCKET_ID_LENGTH || text[BUCKET_ID_LENGTH])
+        return false;
+    memcpy(id->text, text, BUCKET_ID_LENGTH);
+    return true;
+}

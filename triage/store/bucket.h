@@ -16,6 +16,8 @@ typedef struct {
 
 // The ID of the bucket with this signature key, on every machine.
 BucketId bucket_id_of_key(const char *key);
+// Whether the text is a whole ID. If not, `*id` is "".
+bool bucket_id_parse(const char *text, BucketId *id);
 
 typedef enum {
     STATE_NEW,

@@ -1,0 +1,24 @@
+// Buckets inside a transaction: finding them by ID, and keeping each record's list row in step with it.
+#pragma once
+
+#include "triage/store/record.h"
+#include "triage/store/txn.h"
+
+// The bucket that `id` is or has become. Its ID is "" if there is none.
+BucketId catalog_follow(Txn *txn, const char *id);
+// Follows `id`, and gives that bucket's record. Fails the transaction, and returns NULL, if there is none.
+json_t *catalog_load(Txn *txn, const char *id, BucketId *found);
+// The same as store_find.
+BucketId catalog_find(Txn *txn, const char *prefix);
+BucketRowList catalog_rows(Txn *txn, Arena *arena);
+
+void catalog_save(Txn *txn, const char *id, const json_t *record);
+// Removes the record, the row, the case and the progress.
+void catalog_remove(Txn *txn, const char *id);
+// Notes that the row `id` has become part of `successor`.
+void catalog_add_alias(Txn *txn, const char *id, const char *successor);
+// Forgets the oldest aliases, if there are many.
+void catalog_trim_aliases(Txn *txn);
+// After rows have gone or decisions have been merged: points each duplicate at a bucket that exists, and
+// undoes the oldest decision of each cycle.
+void catalog_settle_duplicates(Txn *txn);

@@ -1,0 +1,191 @@
+// Files failures, counts hits, and turns pending rows into buckets.
+//
+// Hits are kept in tallies named ORIGIN:ROW. Only its own origin ever changes a tally, which is what lets
+// merge.c count each hit once. So when a row is folded into a bucket, this origin's hits are added to its
+// tally there, and other origins' tallies move over whole, under the names they had.
+#include "triage/store/catalog.h"
+#include "triage/store/claim.h"
+#include "util/files.h"
+
+static const char *own_tally(Txn *txn, BucketId id) {
+    txn->changed_counts = true;
+    return arena_format(&txn->arena, "%s:%s", txn->store->origin.text, id.text);
+}
+
+static void reopen_if_back(Txn *txn, json_t *record, const json_t *sighting, StoreOutcome *outcome) {
+    if (record_state(record) != STATE_FIXED || !record_is_news(record, sighting))
+        return;
+    record_reopen(record);
+    record_add_note(record, "Reopened: it was hit on a compiler version that was not known to have it.");
+    outcome->reopened = txn->changed_catalog = true;
+}
+
+// Joins the bucket with the record under `outcome->id`, and returns that, for the caller to count and save.
+static json_t *file_bucket(Txn *txn, const Bucket *bucket, StoreOutcome *outcome) {
+    const char *id = outcome->id.text;
+    json_t *incoming = txn_own(txn, record_new(bucket)), *record = txn_get_or_new(txn, TABLE_BUCKET, id);
+    outcome->created = json_object_size(record) == 0;
+    reopen_if_back(txn, record, incoming, outcome);
+    if (record_join_kernel(record, incoming)) {
+        outcome->replaced = !outcome->created;
+        txn_put(txn, TABLE_CASE, id, txn_own(txn, record_case_new(&bucket->example)));
+        txn_delete(txn, TABLE_PROGRESS, id);
+        txn_delete(txn, TABLE_ALIAS, id);
+        txn->changed_catalog = true;
+    }
+    if (outcome->created || outcome->replaced)
+        record_join_decisions(record, incoming);
+    record_join_history(record, incoming);
+    return record;
+}
+
+static void count_hits(Txn *txn, json_t *record, const Setup *setup, const char *recipe, uint64_t count,
+                       StoreOutcome *outcome) {
+    json_t *sighting = txn_own(txn, record_sighting(record, setup));
+    reopen_if_back(txn, record, sighting, outcome);
+    record_join_history(record, sighting);
+    record_add_sample(record, recipe);
+    record_count(record, own_tally(txn, outcome->id), setup, count);
+    catalog_save(txn, outcome->id.text, record);
+}
+
+static void add_bucket(Txn *txn, const Bucket *bucket, StoreOutcome *outcome) {
+    *outcome = (StoreOutcome){.id = bucket_id_of_key(bucket->key)};
+    BucketId successor = catalog_follow(txn, outcome->id.text);
+    bool is_resolved =
+        !bucket->row.reduced && *successor.text && strcmp(successor.text, outcome->id.text) != 0;
+    json_t *record =
+        is_resolved ? catalog_load(txn, successor.text, &outcome->id) : file_bucket(txn, bucket, outcome);
+    if (record)
+        count_hits(txn, record, &bucket->example.setup, bucket->example.recipe, 1, outcome);
+}
+
+static bool finish(const Txn *txn, const StoreOutcome *result, StoreOutcome *outcome) {
+    if (outcome)
+        *outcome = txn->ok ? *result : (StoreOutcome){0};
+    return txn->ok;
+}
+
+bool store_add(Store *store, const Bucket *bucket, bool claim, StoreOutcome *outcome, Error *error) {
+    REQUIRE(bucket->key && *bucket->key);
+    StoreOutcome result = {0};
+    BucketId id = bucket_id_of_key(bucket->key);
+    bool claimed = false;
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        add_bucket(&txn, bucket, &result);
+        if (claim && !claimed && result.created && bucket_is_pending(&bucket->row))
+            claimed = claim_take(store, id);
+    }
+    if (claimed && !(txn.ok && result.created))
+        store_release(store, id.text);
+    return finish(&txn, &result, outcome);
+}
+
+bool store_hit(Store *store, const char *id, const Setup *setup, const char *recipe, uint64_t count,
+               StoreOutcome *outcome, Error *error) {
+    StoreOutcome result = {0};
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        result = (StoreOutcome){0};
+        json_t *record = catalog_load(&txn, id, &result.id);
+        if (record && count)
+            count_hits(&txn, record, setup, recipe, count, &result);
+    }
+    return finish(&txn, &result, outcome);
+}
+
+// Moves the unreduced row into `record`, and saves that.
+static void absorb(Txn *txn, json_t *record, const char *id, json_t *pending, StoreOutcome *outcome) {
+    reopen_if_back(txn, record, pending, outcome);
+    if (outcome->created && json_object_get(pending, "decision"))
+        json_put(record, "decision", json_incref(json_object_get(pending, "decision")));
+    record_join_history(record, pending);
+    json_t *tallies = json_object_at(record, "tallies"), *tally;
+    const char *name;
+    json_object_foreach(json_object_get(pending, "tallies"), name, tally) {
+        bool is_own = text_starts_with(name, txn->store->origin.text);
+        tally_add(json_object_at(tallies, is_own ? own_tally(txn, outcome->id) : name), tally);
+    }
+    catalog_save(txn, outcome->id.text, record);
+    catalog_remove(txn, id);
+    catalog_add_alias(txn, id, outcome->id.text);
+    catalog_settle_duplicates(txn);
+    catalog_trim_aliases(txn);
+}
+
+// The record of the unreduced row. NULL if it has been resolved already; the outcome then says into what.
+static json_t *load_unresolved(Txn *txn, const char *id, StoreOutcome *outcome) {
+    *outcome = (StoreOutcome){0};
+    json_t *record = catalog_load(txn, id, &outcome->id);
+    return record && strcmp(outcome->id.text, id) == 0 && !record_is_reduced(record) ? record : NULL;
+}
+
+static void resolve(Txn *txn, const char *id, const Bucket *bucket, StoreOutcome *outcome) {
+    json_t *pending = load_unresolved(txn, id, outcome);
+    if (!pending)
+        return;
+    outcome->id = bucket_id_of_key(bucket->key);
+    json_t *record = file_bucket(txn, bucket, outcome);
+    if (strcmp(outcome->id.text, id) != 0) {
+        absorb(txn, record, id, pending, outcome);
+        return;
+    }
+    // The row keeps its ID, but is as much a new bucket as one that does not.
+    outcome->created = outcome->replaced;
+    outcome->replaced = false;
+    catalog_save(txn, id, record);
+}
+
+bool store_resolve(Store *store, const char *id, const Bucket *bucket, StoreOutcome *outcome, Error *error) {
+    REQUIRE(bucket->key && *bucket->key);
+    StoreOutcome result = {0};
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn))
+        resolve(&txn, id, bucket, &result);
+    store_release(store, id);
+    return finish(&txn, &result, outcome);
+}
+
+bool store_fold(Store *store, const char *id, const char *into, StoreOutcome *outcome, Error *error) {
+    StoreOutcome result = {0};
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        json_t *pending = load_unresolved(&txn, id, &result);
+        json_t *record = pending ? catalog_load(&txn, into, &result.id) : NULL;
+        if (record && strcmp(result.id.text, id) != 0)
+            absorb(&txn, record, id, pending, &result);
+    }
+    store_release(store, id);
+    return finish(&txn, &result, outcome);
+}
+
+bool store_set_results(Store *store, const char *id, const SetupResultList *results, const char *first_bad,
+                       const char *first_fixed, Error *error) {
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        BucketId found;
+        json_t *record = catalog_load(&txn, id, &found);
+        if (!record)
+            continue;
+        LIST_EACH(result, results)
+            record_set_result(record, result);
+        if (first_bad || first_fixed)
+            record_set_versions(record, first_bad, first_fixed);
+        catalog_save(&txn, found.text, record);
+    }
+    return txn.ok;
+}
+
+bool store_link(Store *store, const char *id, const char *other, Error *error) {
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        BucketId ids[2];
+        json_t *records[2] = {catalog_load(&txn, id, &ids[0]), catalog_load(&txn, other, &ids[1])};
+        for (int side = 0; side < 2 && txn.ok && strcmp(ids[0].text, ids[1].text) != 0; side++) {
+            record_add_link(records[side], ids[!side].text);
+            catalog_save(&txn, ids[side].text, records[side]);
+        }
+    }
+    return txn.ok;
+}

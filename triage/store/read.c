@@ -1,0 +1,65 @@
+// The calls that only read buckets.
+#include "triage/store/catalog.h"
+
+bool store_changes(Store *store, StoreChanges *changes, Error *error) {
+    Txn txn = txn_reader(store, error);
+    while (txn_next(&txn)) {
+        const json_t *counters = txn_get(&txn, TABLE_META, "changes");
+        *changes = (StoreChanges){.any = mdb_txn_id(txn.handle),
+                                  .rows = (uint64_t)json_integer_at(counters, "rows"),
+                                  .catalog = (uint64_t)json_integer_at(counters, "catalog")};
+    }
+    return txn.ok;
+}
+
+bool store_list(Store *store, Arena *arena, BucketRowList *rows, Error *error) {
+    Txn txn = txn_reader(store, error);
+    while (txn_next(&txn))
+        *rows = catalog_rows(&txn, arena);
+    return txn.ok;
+}
+
+// A link may name a row that has since become another bucket, or this one.
+static void follow_links(Txn *txn, Arena *arena, Bucket *bucket) {
+    StringList stored = bucket->linked;
+    bucket->linked = (StringList){0};
+    LIST_EACH(link, &stored) {
+        BucketId id = catalog_follow(txn, *link);
+        bool is_wanted = *id.text && strcmp(id.text, bucket->row.id.text) != 0;
+        LIST_EACH(known, &bucket->linked)
+            is_wanted &= strcmp(*known, id.text) != 0;
+        if (is_wanted)
+            LIST_PUSH(arena, &bucket->linked, arena_strdup(arena, id.text));
+    }
+}
+
+static Bucket *get_bucket(Txn *txn, Arena *arena, const char *wanted) {
+    BucketId id = catalog_follow(txn, wanted);
+    if (!*id.text)
+        return NULL;
+    json_t *record = txn_get(txn, TABLE_BUCKET, id.text), *example = txn_get(txn, TABLE_CASE, id.text);
+    Bucket *bucket = ARENA_NEW(arena, Bucket);
+    Error cause = {"a part of a bucket is missing"};
+    if (!record || !example || !record_read(arena, record, example, bucket, &cause)) {
+        txn_fail_damaged(txn, cause.message);
+        return NULL;
+    }
+    bucket->row.id = id;
+    follow_links(txn, arena, bucket);
+    return bucket;
+}
+
+bool store_get(Store *store, Arena *arena, const char *id, Bucket **bucket, Error *error) {
+    *bucket = NULL;
+    Txn txn = txn_reader(store, error);
+    while (txn_next(&txn))
+        *bucket = get_bucket(&txn, arena, id);
+    return txn.ok;
+}
+
+bool store_find(Store *store, const char *prefix, BucketId *id, Error *error) {
+    Txn txn = txn_reader(store, error);
+    while (txn_next(&txn))
+        *id = catalog_find(&txn, prefix);
+    return txn.ok;
+}

@@ -1,0 +1,343 @@
+#include "triage/store/record.h"
+
+#include "util/buffer.h"
+#include "util/clock.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+enum { MOST_SAMPLES = 5, MICROS = 1000000 };
+
+static const char *or_empty(const char *text) {
+    return text ? text : "";
+}
+
+// Microseconds since 1970, and later than the stamp that `previous` has, whatever the clock does.
+static json_t *stamp_after(const json_t *previous) {
+    struct timespec now;
+    REQUIRE(clock_gettime(CLOCK_REALTIME, &now) == 0);
+    int64_t stamp = (int64_t)now.tv_sec * MICROS + now.tv_nsec / 1000;
+    return json_integer(MAX_OF(stamp, json_integer_at(previous, "stamp") + 1));
+}
+
+static int compare(int64_t a, int64_t b) {
+    return (a > b) - (a < b);
+}
+
+static int stamp_order(const json_t *a, const json_t *b) {
+    int order = compare(json_integer_at(a, "stamp"), json_integer_at(b, "stamp"));
+    return order ? order : json_order(a, b);
+}
+
+static const json_t *about(const json_t *record) {
+    return json_object_get(record, "about");
+}
+
+static bool is_set(const json_t *object, const char *key) {
+    return json_is_true(json_object_get(object, key));
+}
+
+static BucketId cell_name(const Setup *setup) {
+    Buffer key = {0};
+    buffer_printf(&key, "%s\n%s\n%s\n%s\n%s", or_empty(setup->target), or_empty(setup->version),
+                  or_empty(setup->device), or_empty(setup->level), or_empty(setup->options));
+    BucketId name = bucket_id_of_key(buffer_text(&key));
+    buffer_free(&key);
+    return name;
+}
+
+// `kernel` is the hash of the kernel that was tested, or "".
+static void put_cell(json_t *record, const Setup *setup, const char *verdict, const char *kernel) {
+    json_t *cells = json_object_at(record, "cells"), *cell = json_object_at(cells, cell_name(setup).text);
+    fields_write(cell, SETUP_FIELDS, setup);
+    json_put(cell, "verdict", json_of_text(verdict));
+    json_put(cell, "kernel", json_of_text(kernel));
+    json_put(cell, "stamp", stamp_after(cell));
+}
+
+static bool cell_is_tested(const json_t *record, const json_t *cell) {
+    return strcmp(json_text_at(cell, "kernel"), json_text_at(about(record), "kernel")) == 0;
+}
+
+static bool cell_fails(const json_t *cell) {
+    const char *verdict = json_text_at(cell, "verdict");
+    return strcmp(verdict, verdict_name(VERDICT_PASS)) != 0 &&
+           strcmp(verdict, verdict_name(VERDICT_UNSUPPORTED)) != 0;
+}
+
+void record_set_result(json_t *record, const SetupResult *result) {
+    put_cell(record, &result->setup, verdict_name(result->verdict), json_text_at(about(record), "kernel"));
+}
+
+static json_t *record_seen_now(void) {
+    json_int_t now = clock_unix();
+    return json_checked(json_pack("{sIsI}", "first_seen", now, "last_seen", now));
+}
+
+json_t *record_new(const Bucket *bucket) {
+    json_t *record = record_seen_now(), *facts = json_object_at(record, "about");
+    const char *kernel = or_empty(bucket->example.kernel);
+    fields_write(facts, SUMMARY_FIELDS, &bucket->row);
+    fields_write(facts, ANALYSIS_FIELDS, bucket);
+    json_put(facts, "flaky", json_boolean(bucket->row.state == STATE_FLAKY));
+    json_put(facts, "kernel", json_of_text(bucket_id_of_key(kernel).text));
+    json_put(facts, "bytes", json_integer((json_int_t)strlen(kernel)));
+    json_put(facts, "stamp", stamp_after(NULL));
+    record_set_result(record, &(SetupResult){.setup = bucket->example.setup, .verdict = bucket->row.kind});
+    LIST_EACH(result, &bucket->results)
+        record_set_result(record, result);
+    if (*or_empty(bucket->first_bad) || *or_empty(bucket->first_fixed))
+        record_set_versions(record, bucket->first_bad, bucket->first_fixed);
+    record_add_sample(record, bucket->example.recipe);
+    return record;
+}
+
+json_t *record_case_new(const BucketCase *example) {
+    return fields_write(fields_write(json_object(), CASE_FIELDS, example), SETUP_FIELDS, &example->setup);
+}
+
+json_t *record_sighting(const json_t *record, const Setup *setup) {
+    json_t *sighting = record_seen_now();
+    put_cell(sighting, setup, json_text_at(about(record), "kind"), "");
+    return sighting;
+}
+
+bool record_is_reduced(const json_t *record) {
+    return is_set(about(record), "reduced");
+}
+
+BucketState record_state(const json_t *record) {
+    BucketState state;
+    if (bucket_state_parse(json_text_at(json_object_get(record, "decision"), "state"), &state))
+        return state;
+    return is_set(about(record), "flaky") ? STATE_FLAKY : STATE_NEW;
+}
+
+// Of one cell, or of all if it is NULL.
+static uint64_t hits_of(const json_t *record, const char *cell) {
+    uint64_t hits = 0;
+    const char *name, *counted;
+    json_t *tally, *count;
+    json_object_foreach(json_object_get(record, "tallies"), name, tally) {
+        json_object_foreach(tally, counted, count) {
+            if (!cell || strcmp(cell, counted) == 0)
+                hits += (uint64_t)json_integer_value(count);
+        }
+    }
+    return hits;
+}
+
+uint64_t record_hits(const json_t *record) {
+    return hits_of(record, NULL);
+}
+
+void record_count(json_t *record, const char *tally, const Setup *setup, uint64_t count) {
+    json_t *counts = json_object_at(json_object_at(record, "tallies"), tally);
+    json_add_at(counts, cell_name(setup).text, (int64_t)MIN_OF(count, (uint64_t)INT64_MAX));
+}
+
+void tally_add(json_t *tally, json_t *other) {
+    const char *cell;
+    json_t *count;
+    json_object_foreach(other, cell, count)
+        json_add_at(tally, cell, json_integer_value(count));
+}
+
+// Adds to an array that is kept in order and has no repeats.
+static void insert_in_order(json_t *record, const char *member, json_t *value) {
+    json_t *array = json_array_at(record, member);
+    size_t at = json_array_size(array);
+    int order = 1;
+    while (at > 0 && (order = stamp_order(value, json_array_get(array, at - 1))) < 0)
+        at--;
+    if (order != 0)
+        REQUIRE(json_array_insert(array, at, value) == 0);
+    json_decref(value);
+}
+
+static void trim_samples(json_t *record) {
+    json_t *samples = json_object_get(record, "samples");
+    while (json_array_size(samples) > MOST_SAMPLES)
+        REQUIRE(json_array_remove(samples, MOST_SAMPLES) == 0);
+}
+
+void record_add_sample(json_t *record, const char *recipe) {
+    if (*or_empty(recipe))
+        insert_in_order(record, "samples", json_of_text(recipe));
+    trim_samples(record);
+}
+
+void record_add_note(json_t *record, const char *text) {
+    if (!*or_empty(text))
+        return;
+    json_t *notes = json_array_at(record, "notes");
+    json_t *note = fields_write(json_object(), NOTE_FIELDS, &(BucketNote){clock_unix(), text});
+    json_put(note, "stamp", stamp_after(json_array_get(notes, json_array_size(notes) - 1)));
+    json_push(notes, note);
+}
+
+void record_add_link(json_t *record, const char *id) {
+    insert_in_order(record, "linked", json_of_text(id));
+}
+
+void record_set_versions(json_t *record, const char *first_bad, const char *first_fixed) {
+    json_t *versions = json_object_at(record, "versions");
+    if (first_bad)
+        json_put(versions, "first_bad", json_of_text(first_bad));
+    if (first_fixed)
+        json_put(versions, "first_fixed", json_of_text(first_fixed));
+    json_put(versions, "stamp", stamp_after(versions));
+}
+
+void record_decide(json_t *record, BucketState state, const char *link, const char *duplicate_of) {
+    json_t *decision = json_object_at(record, "decision");
+    json_put(decision, "state", json_of_text(bucket_state_name(state)));
+    json_put(decision, "duplicate_of", json_of_text(duplicate_of));
+    if (link)
+        json_put(decision, "link", json_of_text(link));
+    json_put(decision, "stamp", stamp_after(decision));
+}
+
+void record_reopen(json_t *record) {
+    bool has_link = *json_text_at(json_object_get(record, "decision"), "link");
+    record_decide(record, has_link ? STATE_REPORTED : STATE_NEW, NULL, "");
+}
+
+static bool fails_on_version(const json_t *record, const char *version) {
+    const char *name;
+    json_t *cell;
+    json_object_foreach(json_object_get(record, "cells"), name, cell) {
+        if (cell_fails(cell) && strcmp(json_text_at(cell, "version"), version) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool record_is_news(const json_t *record, const json_t *sighting) {
+    const char *name;
+    json_t *cell;
+    json_object_foreach(json_object_get(sighting, "cells"), name, cell) {
+        if (cell_fails(cell) && !fails_on_version(record, json_text_at(cell, "version")))
+            return true;
+    }
+    return false;
+}
+
+// Negative if `a` is the better one. Among equals the older stays.
+static int kernel_order(const json_t *a, const json_t *b) {
+    bool reduced = is_set(a, "reduced");
+    int orders[] = {
+        compare(is_set(b, "reduced"), reduced),
+        // A verdict of flaky ends a pending row, but is no match for a reduced kernel that repeats.
+        compare(is_set(a, "flaky") == reduced, is_set(b, "flaky") == reduced),
+        compare(is_set(a, "suspect"), is_set(b, "suspect")),
+        compare(is_set(a, "interpreted"), is_set(b, "interpreted")),
+        // A pending row keeps its kernel, as the saved progress is of that one.
+        reduced ? compare(json_integer_at(a, "lines"), json_integer_at(b, "lines")) : 0,
+        reduced ? compare(json_integer_at(a, "bytes"), json_integer_at(b, "bytes")) : 0,
+    };
+    for (size_t i = 0; i < COUNT_OF(orders); i++)
+        if (orders[i])
+            return orders[i];
+    return stamp_order(a, b);
+}
+
+bool record_join_kernel(json_t *record, const json_t *other) {
+    if (about(record) && kernel_order(about(other), about(record)) >= 0)
+        return false;
+    json_put(record, "about", json_deep_copy(about(other)));
+    return true;
+}
+
+void record_join_decisions(json_t *record, json_t *other) {
+    static const char *const JOINED_ELSEWHERE[] = {"about",  "tallies", "cells",      "notes",
+                                                   "linked", "samples", "first_seen", "last_seen"};
+    const char *member;
+    json_t *value;
+    json_object_foreach(other, member, value) {
+        bool newest_wins = true;
+        for (size_t i = 0; i < COUNT_OF(JOINED_ELSEWHERE); i++)
+            newest_wins &= strcmp(member, JOINED_ELSEWHERE[i]) != 0;
+        if (newest_wins && stamp_order(value, json_object_get(record, member)) > 0)
+            json_put(record, member, json_deep_copy(value));
+    }
+}
+
+void record_join_history(json_t *record, json_t *other) {
+    static const char *const SETS[] = {"notes", "samples", "linked"};
+    for (size_t i = 0; i < COUNT_OF(SETS); i++) {
+        const json_t *set = json_object_get(other, SETS[i]);
+        for (size_t at = 0; at < json_array_size(set); at++)
+            insert_in_order(record, SETS[i], json_incref(json_array_get(set, at)));
+    }
+    trim_samples(record);
+
+    json_t *cells = json_object_at(record, "cells"), *cell;
+    const char *name;
+    json_object_foreach(json_object_get(other, "cells"), name, cell) {
+        const json_t *present = json_object_get(cells, name);
+        int order = present ? compare(cell_is_tested(record, cell), cell_is_tested(record, present)) : 1;
+        if ((order ? order : stamp_order(cell, present)) > 0)
+            json_put(cells, name, json_deep_copy(cell));
+    }
+
+    int64_t first = json_integer_at(record, "first_seen"), last = json_integer_at(record, "last_seen");
+    int64_t other_first = json_integer_at(other, "first_seen");
+    json_put(record, "first_seen", json_integer(first ? MIN_OF(first, other_first) : other_first));
+    json_put(record, "last_seen", json_integer(MAX_OF(last, json_integer_at(other, "last_seen"))));
+}
+
+bool record_read_row(Arena *arena, const json_t *record, BucketRow *row, Error *error) {
+    *row = (BucketRow){.hits = record_hits(record),
+                       .state = record_state(record),
+                       .first_seen = json_integer_at(record, "first_seen"),
+                       .last_seen = json_integer_at(record, "last_seen")};
+    return fields_read(arena, about(record), SUMMARY_FIELDS, row, error) &&
+           fields_read(arena, json_object_get(record, "decision"), DECISION_FIELDS, row, error);
+}
+
+static int by_setup(const void *first, const void *second) {
+    const Setup *a = &((const SetupResult *)first)->setup, *b = &((const SetupResult *)second)->setup;
+    const char *const pairs[][2] = {{a->target, b->target},
+                                    {a->version, b->version},
+                                    {a->device, b->device},
+                                    {a->level, b->level},
+                                    {a->options, b->options}};
+    int order = 0;
+    for (size_t i = 0; i < COUNT_OF(pairs) && !order; i++)
+        order = strverscmp(pairs[i][0], pairs[i][1]);
+    return order;
+}
+
+static bool read_results(Arena *arena, json_t *record, Bucket *bucket, Error *error) {
+    const char *name;
+    json_t *cell;
+    json_object_foreach(json_object_get(record, "cells"), name, cell) {
+        SetupResult result = {.verdict = bucket->row.kind,
+                              .tested = cell_is_tested(record, cell),
+                              .hits = hits_of(record, name),
+                              .when = json_integer_at(cell, "stamp") / MICROS};
+        if (!fields_read(arena, cell, SETUP_FIELDS, &result.setup, error))
+            return false;
+        if (result.tested && !verdict_parse(json_text_at(cell, "verdict"), &result.verdict))
+            return FAIL(error, "a result has no verdict");
+        // What a kernel that has since been replaced did says nothing of the present one.
+        if (result.tested || result.hits)
+            LIST_PUSH(arena, &bucket->results, result);
+    }
+    if (bucket->results.count)
+        qsort(bucket->results.items, bucket->results.count, sizeof(SetupResult), by_setup);
+    return true;
+}
+
+bool record_read(Arena *arena, json_t *record, const json_t *example, Bucket *bucket, Error *error) {
+    *bucket = (Bucket){0};
+    return record_read_row(arena, record, &bucket->row, error) &&
+           fields_read(arena, about(record), ANALYSIS_FIELDS, bucket, error) &&
+           fields_read(arena, json_object_get(record, "versions"), VERSION_FIELDS, bucket, error) &&
+           fields_read(arena, record, RELATION_FIELDS, bucket, error) &&
+           fields_read(arena, example, CASE_FIELDS, &bucket->example, error) &&
+           fields_read(arena, example, SETUP_FIELDS, &bucket->example.setup, error) &&
+           bucket_read_notes(arena, json_object_get(record, "notes"), bucket, error) &&
+           read_results(arena, record, bucket, error);
+}

@@ -1,0 +1,45 @@
+// A bucket as it is stored: a JSON record, without the bulky case. docs/database.md lists its members.
+//
+// Two records of one bucket join to the same result in either order, and joining again changes nothing.
+// Filing, folding and merging are all built on that.
+#pragma once
+
+#include "triage/store/bucket_fields.h"
+
+// A record with no hits. Its results count as tests of its kernel.
+json_t *record_new(const Bucket *bucket);
+json_t *record_case_new(const BucketCase *example);
+
+bool record_is_reduced(const json_t *record);
+BucketState record_state(const json_t *record);
+uint64_t record_hits(const json_t *record);
+
+// Counts hits under `tally`, which names an origin and a row.
+void record_count(json_t *record, const char *tally, const Setup *setup, uint64_t count);
+void record_add_sample(json_t *record, const char *recipe);
+void record_add_note(json_t *record, const char *text);
+void record_add_link(json_t *record, const char *id);
+void record_set_result(json_t *record, const SetupResult *result);
+// NULL keeps a version.
+void record_set_versions(json_t *record, const char *first_bad, const char *first_fixed);
+// NULL keeps the link.
+void record_decide(json_t *record, BucketState state, const char *link, const char *duplicate_of);
+// Turns a fixed bucket into a reported one if it has a link, and else into a new one.
+void record_reopen(json_t *record);
+
+// Whether `sighting` fails on a compiler where the record's bug was not known to be.
+bool record_is_news(const json_t *record, const json_t *sighting);
+// A record of failures of some other kernel, for record_count and record_join_history.
+json_t *record_sighting(const json_t *record, const Setup *setup);
+
+// Takes the other's kernel and what goes with it, if that is better. The caller then moves the case.
+bool record_join_kernel(json_t *record, const json_t *other);
+// Takes the other's decision and versions where they are newer, and members that this code does not know.
+void record_join_decisions(json_t *record, json_t *other);
+// Takes its notes, samples, links, results and times. Tallies are the caller's business.
+void record_join_history(json_t *record, json_t *other);
+void tally_add(json_t *tally, json_t *other);
+
+bool record_read_row(Arena *arena, const json_t *record, BucketRow *row, Error *error);
+// All but the ID.
+bool record_read(Arena *arena, json_t *record, const json_t *example, Bucket *bucket, Error *error);
