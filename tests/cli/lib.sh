@@ -79,7 +79,6 @@ stop_background_jobs() {
 
 run_one_test() (
     set -eE
-    STDOUT=$scratch/$1.stdout STDERR=$scratch/$1.stderr
     mkdir "$scratch/$1"
     cd "$scratch/$1"
     touch "$STDOUT" "$STDERR"
@@ -93,6 +92,7 @@ run_tests() {
     local name passed=0 failed=0 skipped=0
     ((${#chosen_tests[@]})) || mapfile -t chosen_tests < <(compgen -A function test_)
     for name in "${chosen_tests[@]}"; do
+        STDOUT=$scratch/$name.stdout STDERR=$scratch/$name.stderr
         run_one_test "$name"
         case $? in
         0) echo "[ OK ] $name" && ((++passed)) ;;

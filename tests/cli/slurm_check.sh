@@ -1,0 +1,77 @@
+#!/usr/bin/env bash
+# Runs config/slurm.sh on a private one-node Slurm, requeues a shard midway as pre-emption does, and checks that
+# the merged hits are the shards' sum. It takes about four minutes and needs root, so ctest leaves it out:
+#
+#     apt-get install slurmctld slurmd slurm-client munge iproute2
+#     bash tests/cli/slurm_check.sh
+#
+# The cluster lives in a network namespace of its own, which has only loopback.
+[[ -n ${IN_NAMESPACE:-} || $EUID != 0 ]] || IN_NAMESPACE=1 exec unshare --net bash "$0" "$@"
+# shellcheck source=tests/cli/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+# wait_until SECONDS COMMAND...
+wait_until() {
+    local deadline=$((SECONDS + $1))
+    until "${@:2}"; do
+        ((SECONDS < deadline)) || { tail -n 20 ./*.log results/logs/*; fail "never true: ${*:2}"; }
+        sleep 1
+    done
+}
+
+start_slurm() {
+    local host=${HOSTNAME%%.*}
+    ip link set lo up
+    # With no address but 127.0.0.1, getaddrinfo's AI_ADDRCONFIG resolves nothing.
+    ip address add 127.0.0.2/8 dev lo
+    mkdir state spool
+    mungekey --create --keyfile "$PWD/munge.key"
+    munged --foreground --force --key-file "$PWD/munge.key" --socket "$PWD/munge" --pid-file "$PWD/munge.pid" \
+        --seed-file "$PWD/munge.seed" 2>munge.log &
+    export SLURM_CONF=$PWD/slurm.conf
+    cat >"$SLURM_CONF" <<EOF
+ClusterName=check
+SlurmctldHost=$host(127.0.0.1)
+AuthInfo=socket=$PWD/munge,cred_expire=10
+StateSaveLocation=$PWD/state
+SlurmdSpoolDir=$PWD/spool
+SlurmctldPidFile=$PWD/slurmctld.pid
+SlurmdPidFile=$PWD/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+SelectType=select/cons_tres
+SlurmdParameters=config_overrides
+SchedulerParameters=sched_interval=2
+NodeName=$host NodeAddr=127.0.0.1 CPUs=2
+PartitionName=all Nodes=ALL Default=YES
+EOF
+    wait_until 20 test -S munge
+    slurmctld -D 2>slurmctld.log &
+    slurmd -D 2>slurmd.log &
+    wait_until 60 bash -c 'sinfo --noheader | grep -q idle'
+}
+
+hits_of() { lanesmith list --db "$1" --json | jq '[.[].hits] | add // 0'; }
+
+test_shards_survive_a_requeue_and_merge() {
+    [[ -n ${IN_NAMESPACE:-} ]] || skip "this needs root"
+    need_program slurmctld
+    start_slurm
+    mkdir node-disk
+    CPUS=1 SLICE_SECONDS=45 LOCAL_DISK=$PWD/node-disk "$SOURCE_DIR/config/slurm.sh" results 2 2 --target cl:pocl >submitted
+    local array first second
+    read -r _ array _ <submitted
+    wait_until 120 test -s "results/logs/$array-1.seconds"
+    sleep 10
+    scontrol requeue "${array}_1"
+    wait_until 600 bash -c '! squeue --noheader | grep -q .'
+
+    grep -E "^shard 1 of 2 on .*, [1-9][0-9]* of 120 seconds done" "results/logs/$array-1.log"
+    expect_equal "$(ls node-disk)" ""
+    first=$(hits_of results/shards/0) second=$(hits_of results/shards/1)
+    echo "hits: $first + $second, merged $(hits_of results/merged)"
+    ((first > 0 && second > 0)) || fail "a shard found nothing, so the sum shows nothing"
+    expect_equal "$(hits_of results/merged)" $((first + second))
+}
+
+run_tests
