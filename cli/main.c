@@ -2,6 +2,7 @@
 #include "cli/data_folder.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "exec/pool.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -138,6 +139,8 @@ static ExitStatus check_standard_output(ExitStatus status) {
 }
 
 int main(int argc, char **argv) {
+    if (worker_requested(argc, argv))
+        return worker_main(argc, argv);
     if (!hold_standard_streams())
         return STATUS_CANNOT_TEST;
     Arena arena = {0};

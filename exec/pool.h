@@ -21,8 +21,9 @@ typedef struct {
     const Target *target;
     const Level *level; // NULL for the default
     const char *source;
-    const Launch *launch; // may be NULL with compile_only
-    const char *options;  // more compiler options, split at spaces; "double quotes" keep one together
+    const Launch *launch;  // may be NULL with compile_only
+    const char *options;   // more compiler options, split at spaces; "double quotes" keep one together
+    const char *file_name; // what NVRTC calls the source in messages and line tables
     Priority priority;
     // Limits on the worker's CPU time, in seconds; 0 for the pool's. A worker that is blocked and uses no
     // CPU at all for as long has hung too.
@@ -44,6 +45,7 @@ typedef struct {
     // Look for undefined behaviour, giving VERDICT_UNDEFINED and a report in `detail`. For interpreted jobs
     // (the debug level gives source lines) and for TargetSet.checker.
     bool check;
+    bool check_uninitialised; // Oclgrind looks for this instead, since doing so can crash it
 } Job;
 
 // Why a job says nothing of the compiler.
@@ -69,6 +71,7 @@ typedef struct {
     char detail[512]; // one line on the trouble or the verdict: "SIGSEGV", "CUDA_ERROR_ILLEGAL_ADDRESS"
     int signal;       // what ended a crashed worker, or 0
     bool interpreted; // the verdict or the output is the interpreter's
+    bool misuse;      // unsupported because an option was refused, or the launch does not fit the kernel
     Buffer output;    // the output buffers, joined
     Buffer log;       // the build log, and all else that the vendor's code printed; cut in the middle if long
     Buffer printed;   // the kernel's printf; likewise

@@ -44,6 +44,7 @@ typedef struct {
 
     const char *library;                   // the libnvrtc or the ICD
     uint32_t platform_index, device_index; // within that ICD, or among the CUDA devices
+    uint64_t device_memory;                // bytes; it bounds the workers that hold a context on a GPU
     const char *cheap_options;             // these save compile time and change no code
     const char *minimal_options;           // likewise, where a job allows them
 } Target;
@@ -55,6 +56,7 @@ typedef struct {
     StringList icd;          // --icd: .icd files or libraries; these replace the search
     StringList archs;        // --arch: "sm_90", "compute_90" or "90"; these replace the defaults
     bool want_checker;       // also look for Oclgrind, as TargetSet.checker
+    double probe_limit;      // seconds that a library may take to answer; 0 for the default
     const char *worker_path; // the program that calls worker_main; NULL for this one
 } TargetQuery;
 

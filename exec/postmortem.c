@@ -1,0 +1,94 @@
+#include "exec/postmortem.h"
+
+#include "exec/pocl.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+
+// The signals that a program brings on itself. NULL for any other.
+static const char *fault_name(int signal) {
+    switch (signal) {
+    case SIGSEGV: return "SIGSEGV";
+    case SIGABRT: return "SIGABRT";
+    case SIGBUS: return "SIGBUS";
+    case SIGFPE: return "SIGFPE";
+    case SIGILL: return "SIGILL";
+    case SIGTRAP: return "SIGTRAP";
+    default: return NULL;
+    }
+}
+
+int postmortem_explain(const Process *process, int wait_status, const Limits *limits, Reply *reply) {
+    WorkerStatus *status = process->status;
+    if (status->phase == PHASE_COMPILE && status->lazy_codegen && !status->ending &&
+        pocl_kernel_is_built(process->folder))
+        status->phase = PHASE_RUN;
+    bool compiling = status->phase == PHASE_COMPILE;
+    Verdict crash = compiling ? VERDICT_COMPILER_CRASH : VERDICT_KERNEL_CRASH;
+    Verdict hang = compiling ? VERDICT_COMPILER_HANG : VERDICT_KERNEL_HANG;
+    double limit = limits->seconds[status->phase];
+    int signal = WIFSIGNALED(wait_status) && !status->ending ? WTERMSIG(wait_status) : 0;
+
+    if (status->ending == ENDING_CPU)
+        reply_verdict(reply, hang, "still busy after %g s of CPU time", limit);
+    else if (status->ending == ENDING_BLOCKED)
+        reply_verdict(reply, hang, "blocked for more than %g s", limit);
+    else if (status->ending == ENDING_MEMORY)
+        reply_verdict(reply, crash, "runaway memory: more than %zu MB", limits->memory_mb);
+    else if (!signal)
+        reply_verdict(reply, crash, "exited with status %d", WEXITSTATUS(wait_status));
+    else if (fault_name(signal))
+        reply_verdict(reply, crash, "%s", fault_name(signal));
+    else if (signal == SIGXFSZ)
+        reply_trouble(reply, TROUBLE_DISK, "a temporary file passed the limit on file size");
+    else
+        reply_trouble(reply, TROUBLE_KILLED, "something else sent the worker signal %d", signal);
+
+    if (!reply->outcome.trouble && status->phase != PHASE_COMPILE && status->phase != PHASE_RUN)
+        reply_trouble(reply, TROUBLE_WORKER, "it %s before it was given a kernel (%s)",
+                      reply->outcome.verdict == hang ? "hung" : "crashed", reply->outcome.detail);
+    return reply->outcome.trouble ? 0 : signal;
+}
+
+static bool disk_is_full(const char *folder) {
+    enum { LEAST_BYTES = 4 << 20, LEAST_FILES = 16 };
+    struct statvfs disk;
+    if (statvfs(folder, &disk) != 0)
+        return true; // the folder has gone, which is as bad
+    // File systems with no fixed size report none.
+    return (disk.f_blocks && disk.f_bavail * disk.f_frsize < LEAST_BYTES) ||
+           (disk.f_files && disk.f_favail < LEAST_FILES);
+}
+
+void postmortem_excuse(const char *worker_folder, Reply *reply) {
+    static const struct {
+        const char *text;
+        Trouble trouble;
+    } signs[] = {
+        {"No space left on device", TROUBLE_DISK},
+        {"Disk quota exceeded", TROUBLE_DISK},
+        {"Read-only file system", TROUBLE_DISK},
+        {"std::bad_alloc", TROUBLE_MEMORY},
+        {"LLVM ERROR: out of memory", TROUBLE_MEMORY},
+        {"error: out of memory", TROUBLE_MEMORY},
+        {"Memory allocation failure", TROUBLE_MEMORY},
+        {"Cannot allocate memory", TROUBLE_MEMORY},
+        {"Resource temporarily unavailable", TROUBLE_WORKER},
+        {"Too many open files", TROUBLE_WORKER},
+        {"failed to map segment from shared object", TROUBLE_WORKER}, // a temporary folder mounted noexec
+    };
+    Verdict verdict = reply->outcome.verdict;
+    if (verdict != VERDICT_COMPILER_CRASH && verdict != VERDICT_COMPILE_ERROR &&
+        verdict != VERDICT_KERNEL_CRASH)
+        return;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (strstr(buffer_text(&reply->parts[PART_LOG]), signs[i].text)) {
+            reply_trouble(reply, signs[i].trouble, "the compiler reported: %s", signs[i].text);
+            return;
+        }
+    }
+    if (disk_is_full(worker_folder))
+        reply_trouble(reply, TROUBLE_DISK, "there is no room for temporary files in %s", worker_folder);
+}

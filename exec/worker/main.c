@@ -1,0 +1,167 @@
+// A worker's life: shape the environment that vendor code will read, start the watchdog, and answer requests
+// until the parent closes the socket.
+#include "exec/pocl.h"
+#include "exec/worker/backend.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// A worker that has grown by this much since its first job is replaced.
+enum { MOST_GROWTH_MB = 512 };
+
+bool worker_requested(int argc, char **argv) {
+    return argc > 1 && strcmp(argv[1], WORKER_COMMAND) == 0;
+}
+
+static bool parse_arguments(int argc, char **argv, Worker *worker) {
+    if (argc != 5)
+        return false;
+    unsigned long numbers[5];
+    char *at = argv[2];
+    for (size_t i = 0; i < COUNT_OF(numbers); i++) {
+        numbers[i] = strtoul(at, &at, 10);
+        if (*at++ != (i + 1 < COUNT_OF(numbers) ? ',' : '\0'))
+            return false;
+    }
+    worker->spec = (WorkerSpec){(WorkerKind)numbers[0], (WorkerVariant)numbers[1], argv[3],
+                                (uint32_t)numbers[2], (uint32_t)numbers[3]};
+    worker->watchdog.parent = (pid_t)numbers[4];
+    worker->watchdog.folder = argv[4];
+    return numbers[0] < WORKER_KIND_COUNT;
+}
+
+static bool set_environment(Worker *worker) {
+    const char *folder = worker->watchdog.folder;
+    WorkerVariant variant = worker->spec.variant;
+    const char *settings[][2] = {
+        // A cache would hide the compiler.
+        {"POCL_KERNEL_CACHE", "0"},
+        {"CUDA_CACHE_DISABLE", "1"},
+        {"NEO_CACHE_PERSISTENT", "0"},
+        {"MESA_SHADER_CACHE_DISABLE", "true"},
+        {"AMD_COMGR_CACHE", "0"},
+        // The pool fills the cores, so each runtime gets one thread.
+        {"POCL_MAX_PTHREAD_COUNT", "1"},
+        {"POCL_CPU_MAX_CU_COUNT", "1"},
+        {"CL_CONFIG_CPU_TBB_NUM_WORKERS", "1"},
+        {"OCLGRIND_NUM_THREADS", "1"},
+        {"LP_NUM_THREADS", "1"},
+
+        {"TMPDIR", folder},
+        {"POCL_CACHE_DIR", arena_format(&worker->arena, "%s/" POCL_FOLDER, folder)},
+        {"OCLGRIND_MAX_ERRORS", "1"},
+        {"OCLGRIND_DATA_RACES", variant == VARIANT_CHECK ? "1" : "0"},
+        {"OCLGRIND_UNIFORM_WRITES", variant == VARIANT_CHECK ? "1" : "0"},
+        {"OCLGRIND_UNINITIALIZED", variant == VARIANT_CHECK_UNINITIALISED ? "1" : "0"},
+    };
+    for (size_t i = 0; i < COUNT_OF(settings); i++)
+        if (setenv(settings[i][0], settings[i][1], 1) != 0)
+            return false;
+    return true;
+}
+
+// The parent's database and sockets are none of a worker's business.
+static void close_inherited_files(void) {
+#ifdef SYS_close_range
+    if (syscall(SYS_close_range, WORKER_STATUS_FD, ~0U, 0) == 0)
+        return;
+#endif
+    for (int fd = WORKER_STATUS_FD; fd < FD_SETSIZE; fd++)
+        close(fd);
+}
+
+// Crashes are routine here, and each must show as its signal.
+static void crash_plainly(void) {
+    // Where cores are piped to a program, only a limit of exactly 1 stops them.
+    if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
+        setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        (void)signal(faults[i], SIG_DFL); // a sanitizer has handlers on these
+}
+
+static bool prepare(Worker *worker) {
+    void *page = mmap(NULL, sizeof(WorkerStatus), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_STATUS_FD, 0);
+    if (page == MAP_FAILED || fcntl(WORKER_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0)
+        return false;
+    worker->watchdog.status = page;
+    close_inherited_files();
+    crash_plainly();
+    prctl(PR_SET_NAME, "lanesmith-work");
+    return setvbuf(stdout, NULL, _IOLBF, 0) == 0 && set_environment(worker) &&
+           watchdog_start(&worker->watchdog);
+}
+
+static bool receive_message(Buffer *message) {
+    char block[65536];
+    while (!message_is_complete(message)) {
+        ssize_t got = read(WORKER_SOCKET_FD, block, sizeof block);
+        if (got > 0)
+            buffer_append(message, block, (size_t)got);
+        else if (got == 0 || errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+static bool send_message(const Buffer *message) {
+    for (size_t sent = 0; sent < message->length;) {
+        ssize_t count = send(WORKER_SOCKET_FD, message->data + sent, message->length - sent, MSG_NOSIGNAL);
+        if (count < 0 && errno != EINTR)
+            return false;
+        sent += count > 0 ? (size_t)count : 0;
+    }
+    return true;
+}
+
+static void serve(Worker *worker, const Request *request, Reply *reply) {
+    watchdog_set_limits(&worker->watchdog, &request->flags.limits);
+    watchdog_enter(&worker->watchdog, PHASE_SETUP);
+    switch (worker->spec.kind) {
+    case WORKER_NVRTC: nvrtc_serve(worker, request, reply); break;
+    case WORKER_GPU: gpu_serve(worker, request, reply); break;
+    case WORKER_INTERPRETER: interpreter_serve(worker, request, reply); break;
+    case WORKER_OPENCL: opencl_serve(worker, request, reply); break;
+    case WORKER_KIND_COUNT: UNREACHABLE();
+    }
+    (void)fflush(NULL); // the parent reads what was printed when the reply comes
+    watchdog_enter(&worker->watchdog, PHASE_IDLE);
+}
+
+int worker_main(int argc, char **argv) {
+    Worker worker = {0};
+    if (!parse_arguments(argc, argv, &worker) || !prepare(&worker)) {
+        (void)fputs("lanesmith: " WORKER_COMMAND " could not start; it is for Lanesmith's own use\n", stderr);
+        arena_free(&worker.arena);
+        return STATUS_USAGE;
+    }
+    size_t settled_mb = 0;
+    for (bool connected = true; connected;) {
+        Buffer question = {0}, answer = {0};
+        Request request;
+        Reply reply = {0};
+        connected = receive_message(&question) && request_decode(&worker.arena, &question, &request);
+        if (connected) {
+            serve(&worker, &request, &reply);
+            size_t resident_mb = resident_megabytes();
+            settled_mb = settled_mb ? settled_mb : resident_mb;
+            reply.outcome.retire |= resident_mb > settled_mb + MOST_GROWTH_MB;
+            reply_encode(&reply, &answer);
+            connected = send_message(&answer);
+        }
+        reply_free(&reply);
+        buffer_free(&question);
+        buffer_free(&answer);
+        arena_free(&worker.arena);
+    }
+    watchdog_leave(&worker.watchdog);
+}

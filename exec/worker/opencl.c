@@ -1,0 +1,249 @@
+// Builds and runs an OpenCL kernel. On a CPU the kernel runs in this process, so its faults end the worker.
+#include "exec/worker/opencl.h"
+
+#include "exec/pocl.h"
+#include "exec/worker/memory.h"
+
+typedef struct {
+    Worker *worker;
+    Arena *arena;
+    const OpenCl *cl;
+    const Request *request;
+    Reply *reply;
+    bool is_pocl_cpu;
+    cl_program program;
+    cl_kernel kernel;
+    cl_mem *objects; // for each argument
+    cl_event event;
+    LaunchMemory memory;
+} ClRun;
+
+static const char *join_options(Arena *arena, const StringList *options) {
+    const char *joined = "";
+    LIST_EACH(option, options) {
+        const char *quote = strchr(*option, ' ') ? "\"" : "";
+        // Runtimes take quotes round a path, but not round the -I before it.
+        int flag = *quote && strncmp(*option, "-I", 2) == 0 ? 2 : 0;
+        joined = arena_format(arena, "%s%s%.*s%s%s%s%s", joined, *joined ? " " : "", flag, *option,
+                              flag ? " " : "", quote, *option + flag, quote);
+    }
+    return joined;
+}
+
+static void fetch_log(ClRun *run) {
+    const OpenCl *cl = run->cl;
+    size_t size;
+    if (cl->api.clGetProgramBuildInfo(run->program, cl->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size) !=
+        CL_SUCCESS)
+        return;
+    char *log = arena_alloc(run->arena, size + 1, 1);
+    if (cl->api.clGetProgramBuildInfo(run->program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+        CL_SUCCESS)
+        buffer_puts(&run->reply->parts[PART_LOG], log);
+}
+
+static bool build(ClRun *run) {
+    const OpenCl *cl = run->cl;
+    const char *source = run->request->code, *options = join_options(run->arena, &run->request->options);
+    cl_int status;
+    watchdog_enter(&run->worker->watchdog, PHASE_COMPILE);
+    run->program = cl->api.clCreateProgramWithSource(cl->context, 1, &source, NULL, &status);
+    if (!opencl_require(status, "clCreateProgramWithSource", run->reply))
+        return false;
+    status = cl->api.clBuildProgram(run->program, 1, &cl->device, options, NULL, NULL);
+    fetch_log(run);
+    if (status == CL_INVALID_BUILD_OPTIONS)
+        return reply_misuse(run->reply, "the compiler refused the options %s", options);
+    // NVIDIA's gives CL_INVALID_BINARY when ptxas fails.
+    if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY)
+        return build_failed(run->reply);
+    return opencl_require(status, "clBuildProgram", run->reply);
+}
+
+// NVIDIA's binary is PTX. POCL generates machine code to answer.
+static bool fetch_binary(ClRun *run) {
+    const cl_icd_dispatch *api = &run->cl->api;
+    size_t size = 0;
+    cl_int status = api->clGetProgramInfo(run->program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, NULL);
+    if (status == CL_SUCCESS && run->request->flags.want_ptx) {
+        char *binary = arena_alloc(run->arena, size + 1, 1);
+        status =
+            api->clGetProgramInfo(run->program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL);
+        buffer_puts(&run->reply->parts[PART_PTX], binary);
+    }
+    return opencl_require(status, "clGetProgramInfo", run->reply);
+}
+
+// Oclgrind must see the true end of a buffer.
+static size_t size_with_guard(const ClRun *run, const LaunchArg *arg) {
+    return arg->size + (run->request->flags.check ? 0 : GUARD_SIZE);
+}
+
+static cl_mem make_image(ClRun *run, const LaunchArg *arg, cl_int *status) {
+    const size_t pixel_size = 4 * sizeof(uint32_t);
+    cl_image_format format = {CL_RGBA, CL_UNSIGNED_INT32};
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE1D,
+                           .image_width = (arg->size + pixel_size - 1) / pixel_size};
+    void *pixels = arena_alloc(run->arena, shape.image_width, pixel_size);
+    if (arg->data)
+        memcpy(pixels, arg->data, arg->size);
+    return run->cl->api.clCreateImage(run->cl->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, &format,
+                                      &shape, pixels, status);
+}
+
+static bool make_objects(ClRun *run) {
+    const OpenCl *cl = run->cl;
+    const Launch *launch = &run->request->launch;
+    // A CPU works in our memory, so the guard before a buffer counts there too.
+    cl_mem_flags flags =
+        cl->facts.is_cpu && !run->request->flags.check ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR;
+    run->memory = launch_memory_create(run->arena, launch);
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        const LaunchArg *arg = &launch->args[i];
+        cl_int status = CL_SUCCESS;
+        if (arg->kind == ARG_BUFFER)
+            run->objects[i] =
+                cl->api.clCreateBuffer(cl->context, CL_MEM_READ_WRITE | flags, size_with_guard(run, arg),
+                                       run->memory.bytes + run->memory.offsets[i], &status);
+        else if (arg->kind == ARG_TEXTURE)
+            run->objects[i] = make_image(run, arg, &status);
+        if (status == CL_INVALID_BUFFER_SIZE || status == CL_INVALID_IMAGE_SIZE ||
+            status == CL_INVALID_OPERATION || status == CL_IMAGE_FORMAT_NOT_SUPPORTED)
+            return reply_verdict(run->reply, VERDICT_UNSUPPORTED,
+                                 "the device cannot hold %s (OpenCL error %d)", arg->name, status);
+        if (!opencl_require(status, "making a buffer", run->reply))
+            return false;
+    }
+    return true;
+}
+
+static bool make_kernel(ClRun *run) {
+    const cl_icd_dispatch *api = &run->cl->api;
+    const Launch *launch = &run->request->launch;
+    cl_int status;
+    cl_uint count;
+    run->kernel = api->clCreateKernel(run->program, launch->entry, &status);
+    if (status == CL_INVALID_KERNEL_NAME)
+        return reply_misuse(run->reply, "the source has no kernel named %s", launch->entry);
+    if (!opencl_require(status, "clCreateKernel", run->reply) ||
+        !opencl_require(api->clGetKernelInfo(run->kernel, CL_KERNEL_NUM_ARGS, sizeof count, &count, NULL),
+                        "clGetKernelInfo", run->reply))
+        return false;
+    if (count != launch->arg_count)
+        return reply_misuse(run->reply, "the kernel has %u parameters, and the launch %zu arguments", count,
+                            launch->arg_count);
+    for (cl_uint i = 0; i < count; i++) {
+        const LaunchArg *arg = &launch->args[i];
+        status = run->objects[i]
+                     ? api->clSetKernelArg(run->kernel, i, sizeof(cl_mem), (void *)&run->objects[i])
+                     : api->clSetKernelArg(run->kernel, i, arg->size, arg->data);
+        if (status != CL_SUCCESS)
+            return reply_misuse(run->reply, "the argument %s does not fit its parameter (OpenCL error %d)",
+                                arg->name, status);
+    }
+    return true;
+}
+
+// CPU runtimes do not all check this, and overrun their own memory.
+static bool local_memory_fits(ClRun *run) {
+    cl_ulong size = 0;
+    cl_int status = run->cl->api.clGetKernelWorkGroupInfo(run->kernel, run->cl->device,
+                                                          CL_KERNEL_LOCAL_MEM_SIZE, sizeof size, &size, NULL);
+    return status != CL_SUCCESS || size <= run->cl->facts.max_shared ||
+           reply_verdict(run->reply, VERDICT_UNSUPPORTED,
+                         "the kernel needs more local memory than the device has");
+}
+
+static bool enqueue(ClRun *run) {
+    const Launch *launch = &run->request->launch;
+    size_t local[3], global[3];
+    cl_uint rank = 1;
+    for (cl_uint i = 0; i < 3; i++) {
+        local[i] = launch->block[i];
+        global[i] = local[i] * launch->grid[i];
+        rank = global[i] > 1 ? i + 1 : rank;
+    }
+    if (run->is_pocl_cpu) {
+        pocl_forget_kernels(run->worker->watchdog.folder);
+        watchdog_await_codegen(&run->worker->watchdog);
+    } else {
+        watchdog_enter(&run->worker->watchdog, PHASE_RUN);
+    }
+    cl_int status = run->cl->api.clEnqueueNDRangeKernel(run->cl->queue, run->kernel, rank, NULL, global,
+                                                        local, 0, NULL, &run->event);
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE ||
+        status == CL_INVALID_GLOBAL_WORK_SIZE || status == CL_OUT_OF_RESOURCES)
+        return reply_verdict(run->reply, VERDICT_UNSUPPORTED,
+                             "the launch does not fit the device (OpenCL error %d)", status);
+    return opencl_require(status, "clEnqueueNDRangeKernel", run->reply);
+}
+
+// A GPU's fault comes as whatever error its vendor chose, from whichever call comes next.
+static bool judge_run(ClRun *run, cl_int status) {
+    if (status == CL_SUCCESS || status == CL_OUT_OF_HOST_MEMORY ||
+        status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_DEVICE_NOT_AVAILABLE)
+        return opencl_require(status, "the launch", run->reply);
+    bool compiling = run->is_pocl_cpu && !pocl_kernel_is_built(run->worker->watchdog.folder);
+    return reply_verdict(run->reply, compiling ? VERDICT_COMPILER_CRASH : VERDICT_KERNEL_CRASH,
+                         "the launch failed with OpenCL error %d", status);
+}
+
+static void finish(ClRun *run) {
+    const OpenCl *cl = run->cl;
+    const Launch *launch = &run->request->launch;
+    cl_int status = cl->api.clFinish(cl->queue), state = CL_COMPLETE;
+    watchdog_enter(&run->worker->watchdog, PHASE_RUN);
+    if (status == CL_SUCCESS)
+        status =
+            cl->api.clGetEventInfo(run->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (!judge_run(run, status) || !judge_run(run, MIN_OF(state, CL_SUCCESS)))
+        return;
+    for (size_t i = 0; i < launch->arg_count; i++) {
+        const LaunchArg *arg = &launch->args[i];
+        if (arg->kind == ARG_BUFFER &&
+            !judge_run(run, cl->api.clEnqueueReadBuffer(
+                                cl->queue, run->objects[i], CL_TRUE, 0, size_with_guard(run, arg),
+                                run->memory.bytes + run->memory.offsets[i], 0, NULL, NULL)))
+            return;
+    }
+    launch_memory_collect(&run->memory, launch, run->reply);
+}
+
+static void release(ClRun *run) {
+    const cl_icd_dispatch *api = &run->cl->api;
+    bool failed = run->event && api->clReleaseEvent(run->event) != CL_SUCCESS;
+    failed |= run->kernel && api->clReleaseKernel(run->kernel) != CL_SUCCESS;
+    for (size_t i = 0; i < run->request->launch.arg_count; i++)
+        failed |= run->objects[i] && api->clReleaseMemObject(run->objects[i]) != CL_SUCCESS;
+    failed |= run->program && api->clReleaseProgram(run->program) != CL_SUCCESS;
+    run->reply->outcome.retire = failed;
+}
+
+static void run_job(ClRun *run) {
+    bool compile_only = run->request->flags.compile_only;
+    if ((!compile_only && !make_objects(run)) || !build(run))
+        return;
+    if ((run->request->flags.want_ptx || (compile_only && run->is_pocl_cpu)) && !fetch_binary(run))
+        return;
+    if (!compile_only && make_kernel(run) && local_memory_fits(run) && enqueue(run))
+        finish(run);
+}
+
+void opencl_serve(Worker *worker, const Request *request, Reply *reply) {
+    OpenCl *cl = opencl_open(worker, reply);
+    if (cl && request->flags.probe)
+        opencl_probe(&worker->arena, cl, reply);
+    if (!cl || request->flags.probe || !opencl_connect(worker, cl, reply))
+        return;
+    ClRun run = {.worker = worker,
+                 .arena = &worker->arena,
+                 .cl = cl,
+                 .request = request,
+                 .reply = reply,
+                 .is_pocl_cpu = cl->facts.is_cpu && strstr(cl->facts.platform, POCL_PLATFORM),
+                 .objects = ARENA_ARRAY(&worker->arena, cl_mem, request->launch.arg_count)};
+    run_job(&run);
+    // A worker that is about to be replaced may hang or crash in any further call.
+    if (!reply->outcome.retire)
+        release(&run);
+}

@@ -1,0 +1,24 @@
+// An OpenCL worker's view of its one ICD.
+#pragma once
+
+#include "exec/facts.h"
+#include "exec/worker/backend.h"
+
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl_icd.h>
+
+typedef struct {
+    cl_icd_dispatch api;
+    void *library;
+    cl_device_id device;
+    DeviceFacts facts;
+    cl_context context; // made for the first job
+    cl_command_queue queue;
+} OpenCl;
+
+// These set the reply on failure.
+OpenCl *opencl_open(Worker *worker, Reply *reply);
+void opencl_probe(Arena *arena, const OpenCl *cl, Reply *reply);
+bool opencl_connect(Worker *worker, OpenCl *cl, Reply *reply);
+// For a call whose failure cannot be the kernel's fault.
+bool opencl_require(cl_int status, const char *call, Reply *reply);

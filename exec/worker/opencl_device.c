@@ -1,0 +1,209 @@
+// Loads one ICD and describes its devices. The ICD loader is shown a private vendors folder that names only
+// that ICD, since two runtimes in one process may each bring their own LLVM.
+#include "exec/worker/opencl.h"
+
+#include "util/files.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+
+#define API(name)                                                                                            \
+    { #name, offsetof(cl_icd_dispatch, name), false }
+static const Symbol symbols[] = {
+    API(clGetPlatformIDs),
+    API(clGetPlatformInfo),
+    API(clGetDeviceIDs),
+    API(clGetDeviceInfo),
+    API(clCreateContext),
+    API(clCreateCommandQueue),
+    API(clCreateProgramWithSource),
+    API(clBuildProgram),
+    API(clGetProgramBuildInfo),
+    API(clGetProgramInfo),
+    API(clReleaseProgram),
+    API(clCreateKernel),
+    API(clGetKernelInfo),
+    API(clGetKernelWorkGroupInfo),
+    API(clSetKernelArg),
+    API(clReleaseKernel),
+    API(clCreateBuffer),
+    API(clCreateImage),
+    API(clReleaseMemObject),
+    API(clEnqueueNDRangeKernel),
+    API(clEnqueueReadBuffer),
+    API(clFinish),
+    API(clGetEventInfo),
+    API(clReleaseEvent),
+};
+
+bool opencl_require(cl_int status, const char *call, Reply *reply) {
+    bool no_memory = status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return status == CL_SUCCESS || reply_trouble(reply, no_memory ? TROUBLE_MEMORY : TROUBLE_DEVICE,
+                                                 "OpenCL error %d from %s", status, call);
+}
+
+static bool write_vendors_folder(Worker *worker, Reply *reply) {
+    Arena *arena = &worker->arena;
+    // Khronos's loader wants the slash.
+    const char *folder = arena_format(arena, "%s/vendors/", worker->watchdog.folder);
+    const char *line = arena_format(arena, "%s\n", worker->spec.library);
+    Error error;
+    if (!folder_create(folder, &error) ||
+        !file_write(arena_format(arena, "%sonly.icd", folder), line, strlen(line), &error))
+        return reply_trouble(reply, TROUBLE_DISK, "%s", error.message);
+    return (setenv("OCL_ICD_VENDORS", folder, 1) == 0 && unsetenv("OCL_ICD_FILENAMES") == 0) ||
+           reply_trouble(reply, TROUBLE_MEMORY, "cannot set the environment");
+}
+
+typedef struct {
+    void *(*clGetExtensionFunctionAddress)(const char *name);
+} IcdEntry;
+
+// For hosts that have a driver but no loader: every object of an ICD starts with its table of functions.
+static bool bind_without_loader(OpenCl *cl, const IcdEntry *entry, Reply *reply) {
+    clIcdGetPlatformIDsKHR_fn get_platforms =
+        (clIcdGetPlatformIDsKHR_fn)entry->clGetExtensionFunctionAddress("clIcdGetPlatformIDsKHR");
+    cl_platform_id platform;
+    cl_uint count = 0;
+    if (!get_platforms || get_platforms(1, &platform, &count) != CL_SUCCESS || count == 0)
+        return reply_trouble(reply, TROUBLE_DEVICE, "it offers no OpenCL platform");
+    const char *table = *(const char **)platform;
+    for (size_t i = 0; i < COUNT_OF(symbols); i++)
+        memcpy((char *)&cl->api + symbols[i].offset, table + symbols[i].offset, sizeof(void *));
+    cl->api.clGetPlatformIDs = get_platforms;
+    return true;
+}
+
+OpenCl *opencl_open(Worker *worker, Reply *reply) {
+    static const Symbol entry_symbol = {"clGetExtensionFunctionAddress", 0, false};
+    if (worker->backend)
+        return worker->backend;
+    if (!write_vendors_folder(worker, reply))
+        return NULL;
+    void *loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+    // A loader passes over a broken ICD in silence, so it is opened here first, for the reason.
+    OpenCl cl = {.library = library_open(worker->spec.library, reply)};
+    IcdEntry entry;
+    if (!cl.library || !library_bind(cl.library, &entry_symbol, 1, &entry, reply))
+        return NULL;
+    if (loader ? !library_bind(loader, symbols, COUNT_OF(symbols), &cl.api, reply)
+               : !bind_without_loader(&cl, &entry, reply))
+        return NULL;
+    worker->backend = checked_calloc(1, sizeof cl);
+    return memcpy(worker->backend, &cl, sizeof cl);
+}
+
+// In these, what a runtime cannot answer is empty or zero: optional features are reported that way too.
+static size_t list_platforms(const OpenCl *cl, cl_platform_id platforms[MOST_PLATFORMS]) {
+    cl_uint count;
+    return cl->api.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) == CL_SUCCESS
+               ? MIN_OF(count, MOST_PLATFORMS)
+               : 0;
+}
+
+static size_t list_devices(const OpenCl *cl, cl_platform_id platform, cl_device_id devices[MOST_DEVICES]) {
+    cl_uint count;
+    cl_int status = cl->api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, MOST_DEVICES, devices, &count);
+    return status == CL_SUCCESS ? MIN_OF(count, MOST_DEVICES) : 0;
+}
+
+enum { LONGEST_TEXT = 16384 };
+
+static const char *platform_text(Arena *arena, const OpenCl *cl, cl_platform_id platform,
+                                 cl_platform_info key) {
+    char *text = arena_alloc(arena, LONGEST_TEXT + 1, 1);
+    return cl->api.clGetPlatformInfo(platform, key, LONGEST_TEXT, text, NULL) == CL_SUCCESS ? text : "";
+}
+
+static const char *device_text(Arena *arena, const OpenCl *cl, cl_device_id device, cl_device_info key) {
+    char *text = arena_alloc(arena, LONGEST_TEXT + 1, 1);
+    return cl->api.clGetDeviceInfo(device, key, LONGEST_TEXT, text, NULL) == CL_SUCCESS ? text : "";
+}
+
+static uint64_t device_number(const OpenCl *cl, cl_device_id device, cl_device_info key) {
+    union {
+        uint32_t narrow;
+        uint64_t wide;
+    } value = {.wide = 0};
+    size_t size;
+    if (cl->api.clGetDeviceInfo(device, key, sizeof value, &value, &size) != CL_SUCCESS)
+        return 0;
+    return size == sizeof value.narrow ? value.narrow : value.wide;
+}
+
+static uint32_t device_capabilities(Arena *arena, const OpenCl *cl, cl_device_id device) {
+    const uint64_t exact = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST;
+    const char *extensions = arena_format(arena, "%s ", device_text(arena, cl, device, CL_DEVICE_EXTENSIONS));
+    uint32_t capabilities = 0;
+    if (strstr(extensions, "cl_khr_fp64 "))
+        capabilities |= CAPABILITY_DOUBLES;
+    if ((device_number(cl, device, CL_DEVICE_SINGLE_FP_CONFIG) & exact) == exact)
+        capabilities |= CAPABILITY_EXACT_FLOATS;
+    if (device_number(cl, device, CL_DEVICE_IMAGE_SUPPORT))
+        capabilities |= CAPABILITY_IMAGES;
+    if (strstr(extensions, "cl_khr_subgroups ") &&
+        text_starts_with(device_text(arena, cl, device, CL_DEVICE_VERSION), "OpenCL 3"))
+        capabilities |= CAPABILITY_SUBGROUPS;
+    return capabilities;
+}
+
+static DeviceFacts describe(Arena *arena, const OpenCl *cl, cl_platform_id platform, cl_device_id device) {
+    uint64_t type = device_number(cl, device, CL_DEVICE_TYPE);
+    DeviceFacts facts = {
+        .capabilities = device_capabilities(arena, cl, device),
+        .max_block = (uint32_t)device_number(cl, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
+        .max_shared = device_number(cl, device, CL_DEVICE_LOCAL_MEM_SIZE),
+        .memory = device_number(cl, device, CL_DEVICE_GLOBAL_MEM_SIZE),
+        .library_size = library_size(cl->library),
+        .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
+    };
+    facts.is_gpu = (type & CL_DEVICE_TYPE_GPU) && !facts.is_cpu; // Oclgrind claims to be both
+    COPY_TEXT(facts.platform, platform_text(arena, cl, platform, CL_PLATFORM_NAME));
+    COPY_TEXT(facts.platform_version, platform_text(arena, cl, platform, CL_PLATFORM_VERSION));
+    COPY_TEXT(facts.name, device_text(arena, cl, device, CL_DEVICE_NAME));
+    COPY_TEXT(facts.driver, device_text(arena, cl, device, CL_DRIVER_VERSION));
+    if (strstr(facts.platform, "NVIDIA"))
+        facts.arch = (uint32_t)(device_number(cl, device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) * 10 +
+                                device_number(cl, device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
+    return facts;
+}
+
+void opencl_probe(Arena *arena, const OpenCl *cl, Reply *reply) {
+    cl_platform_id platforms[MOST_PLATFORMS];
+    size_t platform_count = list_platforms(cl, platforms);
+    for (uint32_t p = 0; p < platform_count; p++) {
+        cl_device_id devices[MOST_DEVICES];
+        size_t device_count = list_devices(cl, platforms[p], devices);
+        for (uint32_t d = 0; d < device_count; d++) {
+            if (!device_number(cl, devices[d], CL_DEVICE_COMPILER_AVAILABLE))
+                continue;
+            DeviceFacts facts = describe(arena, cl, platforms[p], devices[d]);
+            facts.platform_index = p;
+            facts.device_index = d;
+            buffer_append(&reply->parts[PART_OUTPUT], &facts, sizeof facts);
+        }
+    }
+    if (!reply->parts[PART_OUTPUT].length)
+        reply_trouble(reply, TROUBLE_DEVICE, "it offers no OpenCL device with a compiler");
+}
+
+bool opencl_connect(Worker *worker, OpenCl *cl, Reply *reply) {
+    if (cl->queue)
+        return true;
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_device_id devices[MOST_DEVICES];
+    const WorkerSpec *spec = &worker->spec;
+    if (spec->platform_index >= list_platforms(cl, platforms) ||
+        spec->device_index >= list_devices(cl, platforms[spec->platform_index], devices))
+        return reply_trouble(reply, TROUBLE_DEVICE, "the OpenCL device has gone");
+    cl->device = devices[spec->device_index];
+    cl->facts = describe(&worker->arena, cl, platforms[spec->platform_index], cl->device);
+    cl_int status;
+    cl->context = cl->api.clCreateContext(NULL, 1, &cl->device, NULL, NULL, &status);
+    if (!opencl_require(status, "clCreateContext", reply))
+        return false;
+    cl->queue = cl->api.clCreateCommandQueue(cl->context, cl->device, 0, &status);
+    return opencl_require(status, "clCreateCommandQueue", reply);
+}
