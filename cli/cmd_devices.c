@@ -10,8 +10,9 @@ static const struct {
     Capability bit;
     const char *name;
 } capability_names[] = {
-    {CAPABILITY_DOUBLES, "doubles"},     {CAPABILITY_EXACT_FLOATS, "exact-floats"}, {CAPABILITY_IMAGES, "images"},
-    {CAPABILITY_SUBGROUPS, "subgroups"}, {CAPABILITY_SM80, "sm80"},                 {CAPABILITY_SM90, "sm90"},
+    {CAPABILITY_DOUBLES, "doubles"}, {CAPABILITY_EXACT_FLOATS, "exact-floats"},
+    {CAPABILITY_IMAGES, "images"},   {CAPABILITY_SUBGROUPS, "subgroups"},
+    {CAPABILITY_SM80, "sm80"},       {CAPABILITY_SM90, "sm90"},
 };
 
 static json_t *target_json(const Settings *settings, const Target *target) {
@@ -25,24 +26,25 @@ static json_t *target_json(const Settings *settings, const Target *target) {
     for (size_t i = 0; i < COUNT_OF(capability_names); i++)
         if (target->capabilities & capability_names[i].bit)
             json_array_append_new(capabilities, json_string(capability_names[i].name));
-    return json_pack("{s:s, s:o, s:o, s:s, s:s, s:s, s:o, s:o, s:s, s:s, s:o, s:s, s:o, s:I, s:I}",
-                     "name", target->name, "levels", levels, "level_options", options,
-                     "language", language_name(target->language), "compiler", target->compiler,
-                     "version", target->version, "device", output_json_text(target->device),
-                     "driver", output_json_text(target->driver), "arch", target->arch,
-                     "evidence", target->interpreted ? "interpreted" : "hardware",
-                     "library", output_json_text(target->library),
-                     "fingerprint", arena_format(settings->arena, "%016" PRIx64, target->fingerprint),
-                     "capabilities", capabilities, "max_block", (json_int_t)target->max_block,
-                     "max_shared", (json_int_t)target->max_shared);
+    return json_pack(
+        "{s:s, s:o, s:o, s:s, s:s, s:s, s:o, s:o, s:s, s:s, s:o, s:s, s:o, s:I, s:I}", "name", target->name,
+        "levels", levels, "level_options", options, "language", language_name(target->language), "compiler",
+        target->compiler, "version", target->version, "device", output_json_text(target->device), "driver",
+        output_json_text(target->driver), "arch", target->arch, "evidence",
+        target->interpreted ? "interpreted" : "hardware", "library", output_json_text(target->library),
+        "fingerprint", arena_format(settings->arena, "%016" PRIx64, target->fingerprint), "capabilities",
+        capabilities, "max_block", (json_int_t)target->max_block, "max_shared",
+        (json_int_t)target->max_shared);
 }
 
 static void print_target(const Settings *settings, const Target *target) {
     Buffer text = {0};
     buffer_printf(&text, "%s\n", target->name);
-    buffer_printf(&text, "  compiler  %s %s, %s\n", target->language == LANG_CUDA ? "NVRTC" : target->compiler,
-                  target->version, target->library);
-    buffer_printf(&text, "  device    %s%s%s\n", target->device, *target->driver ? ", driver " : "", target->driver);
+    buffer_printf(&text, "  compiler  %s %s, %s\n",
+                  target->language == LANG_CUDA ? "NVRTC" : target->compiler, target->version,
+                  target->library);
+    buffer_printf(&text, "  device    %s%s%s\n", target->device, *target->driver ? ", driver " : "",
+                  target->driver);
     buffer_puts(&text, "  levels   ");
     for (const Level *level = target->levels; level < target->levels + target->level_count; level++)
         if (targets_level_is_chosen(settings, level))
@@ -52,7 +54,10 @@ static void print_target(const Settings *settings, const Target *target) {
         if (target->capabilities & capability_names[i].bit)
             buffer_printf(&text, " %s,", capability_names[i].name);
     buffer_printf(&text, " %u threads a group", target->max_block);
-    puts(text_for_terminal(settings->arena, text.data));
+    Buffer safe = {0};
+    text_append_printable(&safe, text.data, true);
+    puts(safe.data);
+    buffer_free(&safe);
     buffer_free(&text);
 }
 
@@ -79,9 +84,10 @@ const Command command_devices = {
     .name = "devices",
     .summary = "list the compilers and devices that kernels can run on",
     .usage = "[flags]",
-    .description = "Each target is a compiler with a device, and has levels: the ways to compile for it. A ptx "
-                   "target runs NVRTC's output in an interpreter, and needs no GPU. A library that cannot be "
-                   "used is reported and skipped.",
+    .description =
+        "Each target is a compiler with a device, and has levels: the ways to compile for it. A ptx "
+        "target runs NVRTC's output in an interpreter, and needs no GPU. A library that cannot be "
+        "used is reported and skipped.",
     .example = "lanesmith devices\nlanesmith devices --nvrtc /opt/cuda-12.6 --nvrtc /opt/cuda-13.0 --json",
     .flags = FLAGS_FOR_TARGETS | FLAG(JSON),
     .run = run,

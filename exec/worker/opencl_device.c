@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
+enum { DEVICE_MAX_NUM_SUB_GROUPS = 0x105c }; // a query of OpenCL 2.1
 
 #define API(name)                                                                                            \
     { #name, offsetof(cl_icd_dispatch, name), false }
@@ -143,7 +144,7 @@ static uint32_t device_capabilities(Arena *arena, const OpenCl *cl, cl_device_id
         capabilities |= CAPABILITY_EXACT_FLOATS;
     if (device_number(cl, device, CL_DEVICE_IMAGE_SUPPORT))
         capabilities |= CAPABILITY_IMAGES;
-    if (strstr(extensions, "cl_khr_subgroups ") &&
+    if (device_number(cl, device, DEVICE_MAX_NUM_SUB_GROUPS) &&
         text_starts_with(device_text(arena, cl, device, CL_DEVICE_VERSION), "OpenCL 3"))
         capabilities |= CAPABILITY_SUBGROUPS;
     return capabilities;
