@@ -73,7 +73,7 @@ run_shard() {
         [[ -n $stopped ]] || ((status <= 1)) || exit "$status"
     done
     if ((spent < seconds)); then
-        [[ $stopped == pre-empted ]] || scontrol requeue "$SLURM_JOB_ID"
+        [[ $stopped == pre-empted ]] || scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
         exit 143
     fi
 }

@@ -5,8 +5,8 @@
 #     apt-get install slurmctld slurmd slurm-client munge iproute2
 #     bash tests/cli/slurm_check.sh
 #
-# The cluster lives in a network namespace of its own, which has only loopback.
-[[ -n ${IN_NAMESPACE:-} || $EUID != 0 ]] || IN_NAMESPACE=1 exec unshare --net bash "$0" "$@"
+# The cluster lives in namespaces of its own, so it has only loopback, and none of its processes outlives the check.
+[[ -n ${IN_NAMESPACE:-} || $EUID != 0 ]] || IN_NAMESPACE=1 exec unshare --net --pid --fork --mount-proc bash "$0" "$@"
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
 
@@ -40,6 +40,7 @@ SlurmdPidFile=$PWD/slurmd.pid
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=sched_interval=2
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2
