@@ -78,7 +78,7 @@ typedef struct {
     const PtxOperand *guard; // the register of @%p1, or NULL
     PtxIndexList writes;     // registers, in the order of the operands
     PtxIndexList reads;      // likewise, and then the guard
-    bool starts_block;       // it is the first, has a label, or follows a jump
+    bool starts_block;       // it is the first, is jumped to, or follows a jump
     uint32_t file, line;     // from .loc; else 0
     size_t begin, end;       // its bytes in the module's text, from the guard through the semicolon
 } PtxInstruction;
