@@ -19,7 +19,9 @@ install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 
 # The archive carries its libraries. RPATH, unlike RUNPATH, also serves those libraries' own needs.
 file(RELATIVE_PATH bundle_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${bundle_folder})
-set_target_properties(lanesmith PROPERTIES INSTALL_RPATH $ORIGIN/${bundle_from_bin})
+# Without BUILD_WITH_INSTALL_RPATH, CMake pads the build tree's copy with empty entries: the current folder.
+set_target_properties(lanesmith PROPERTIES INSTALL_RPATH $ORIGIN/${bundle_from_bin} BUILD_WITH_INSTALL_RPATH ON
+                                           INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(lanesmith PRIVATE LINKER:--disable-new-dtags)
 find_library(OPENCL_LOADER libOpenCL.so.1)
 configure_file(cmake/Bundle.cmake.in Bundle.cmake @ONLY)
