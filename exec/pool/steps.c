@@ -177,6 +177,16 @@ static void run_opencl(Chain *chain) {
     buffer_free(&report);
 }
 
+// Steps are summed over threads, so a big launch gets more of them, within reason.
+static uint64_t step_limit(const Launch *launch, double run_limit) {
+    enum { USUAL_THREADS = 4096, MOST_FACTOR = 16 };
+    double factor = 1.0 / USUAL_THREADS;
+    for (size_t i = 0; launch && i < 3; i++)
+        factor *= (double)launch->block[i] * launch->grid[i];
+    factor = MIN_OF(MAX_OF(factor, 1), MOST_FACTOR);
+    return 1 + (uint64_t)(factor * run_limit / POOL_RUN_LIMIT * PTX_DEFAULT_STEP_LIMIT);
+}
+
 static Request first_request(const PoolSettings *settings, const Job *job) {
     double run_limit = job->run_limit > 0 ? job->run_limit : settings->run_limit;
     Request request = {
@@ -188,7 +198,7 @@ static Request first_request(const PoolSettings *settings, const Job *job) {
                   .compile_only = job->compile_only,
                   .users_kernel = job->users_kernel,
                   .check = job->check,
-                  .step_limit = 1 + (uint64_t)(run_limit / POOL_RUN_LIMIT * PTX_DEFAULT_STEP_LIMIT)},
+                  .step_limit = step_limit(job->launch, run_limit)},
         .code = job->source,
         .code_size = strlen(job->source),
         .file_name = job->file_name ? job->file_name : "k.cu",

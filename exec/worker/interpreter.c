@@ -3,12 +3,6 @@
 #include "exec/ptx/ptx.h"
 #include "exec/worker/backend.h"
 
-#ifdef NO_INTERPRETER
-#define ptx_run_text(...)                                                                                    \
-    ((void)options, (PtxResult){.status = PTX_UNSUPPORTED, .message = "no interpreter yet", .printed = ""})
-#define ptx_undefined_name(kind) ""
-#endif
-
 void interpreter_serve(Worker *worker, const Request *request, Reply *reply) {
     watchdog_enter(&worker->watchdog, PHASE_RUN);
     PtxOptions options = {.check = request->flags.check, .step_limit = request->flags.step_limit};

@@ -1,6 +1,7 @@
 // Compiles CUDA with NVRTC. The declarations are those of nvrtc.h, which the build does not need.
 #include "exec/facts.h"
 #include "exec/worker/backend.h"
+#include "exec/worker/nvrtc_headers.h"
 #include "util/files.h"
 
 #include <dlfcn.h>
@@ -55,13 +56,17 @@ static const Symbol symbols[] = {
     OPTIONAL(GetLoweredName),
 };
 
+static const char *library_folder(Worker *worker) {
+    return dirname(arena_strdup(&worker->arena, worker->spec.library));
+}
+
 // Some packagings of NVRTC do not look beside themselves for this library. If it is missing, the first
 // compile says so.
 static void preload_builtins(Worker *worker, const Nvrtc *nvrtc) {
     int major, minor;
     if (nvrtc->Version(&major, &minor) != NVRTC_SUCCESS)
         return;
-    const char *folder = dirname(arena_strdup(&worker->arena, worker->spec.library));
+    const char *folder = library_folder(worker);
     if (folder[0] == '/')
         (void)dlopen(arena_format(&worker->arena, "%s/libnvrtc-builtins.so.%d.%d", folder, major, minor),
                      RTLD_LAZY);
@@ -108,7 +113,11 @@ static bool judge_status(int status, Reply *reply) {
 static bool compile(Arena *arena, const Nvrtc *nvrtc, const Request *request, const char *cxx_name,
                     Reply *reply) {
     NvrtcProgram *program;
-    int status = nvrtc->CreateProgram(&program, request->code, request->file_name, 0, NULL, NULL);
+    StringList names = {0}, headers = {0};
+    if (request->flags.users_kernel && strstr(request->code, "include"))
+        nvrtc_standard_headers(arena, &names, &headers);
+    int status = nvrtc->CreateProgram(&program, request->code, request->file_name, (int)names.count,
+                                      headers.items, names.items);
     if (status != NVRTC_SUCCESS)
         return judge_status(status, reply);
     if (cxx_name)
@@ -186,8 +195,15 @@ void nvrtc_serve(Worker *worker, const Request *request, Reply *reply) {
         return;
     }
     watchdog_enter(&worker->watchdog, PHASE_COMPILE);
-    if (request->flags.users_kernel)
-        compile_users_kernel(&worker->arena, nvrtc, request, reply);
-    else
+    if (!request->flags.users_kernel) {
         compile(&worker->arena, nvrtc, request, NULL, reply);
+        return;
+    }
+    // A toolkit keeps cuda_fp16.h and libcu++ beside its libraries.
+    Request extended = *request;
+    const char *folder = library_folder(worker);
+    LIST_PUSH(&worker->arena, &extended.options, arena_format(&worker->arena, "-I%s/../include", folder));
+    LIST_PUSH(&worker->arena, &extended.options,
+              arena_format(&worker->arena, "-I%s/../include/cccl", folder));
+    compile_users_kernel(&worker->arena, nvrtc, &extended, reply);
 }

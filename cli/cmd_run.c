@@ -1,0 +1,116 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "cli/run/trial.h"
+
+#include <stdio.h>
+
+typedef struct {
+    const Settings *settings;
+    TargetSet targets;
+    Pool *pool;
+    json_t *json; // NULL for a table
+    bool has_printed;
+    bool any_failed, any_misused, any_untested;
+} Runner;
+
+// Returns whether anything was tested.
+static bool try_subject(Runner *runner, const Subject *subject) {
+    Arena arena = {0};
+    Trial trial = {.arena = &arena, .subject = subject, .pool = runner->pool};
+    trial_plan(&trial, runner->settings, &runner->targets);
+    trial_run(&trial);
+    if (runner->json) {
+        trial_append_json(&trial, runner->json);
+    } else if (trial.rows.count) {
+        printf("%s", runner->has_printed ? "\n" : "");
+        trial_print(&trial);
+        runner->has_printed = true;
+        (void)fflush(stdout); // main reports a failure
+    }
+    const char *misuse = NULL;
+    bool tested = false;
+    LIST_EACH(row, &trial.rows) {
+        tested |= row_tested(row);
+        runner->any_failed |= row_failed(row);
+        misuse = row->result.misuse ? row->result.detail : misuse;
+    }
+    if (misuse && !tested) {
+        output_note("%s: %s", subject->path, misuse);
+        runner->any_misused = true;
+    }
+    trial_free(&trial);
+    arena_free(&arena);
+    return tested || misuse;
+}
+
+static const char *what_is_missing(const Runner *runner, const Subject *subject) {
+    for (size_t i = 0; i < runner->targets.count; i++)
+        if (runner->targets.items[i].language == subject->file.language)
+            return "";
+    return subject->file.language == LANG_CUDA ? ": CUDA needs a cuda or ptx target, and so NVRTC"
+                                               : ": OpenCL needs a cl target, such as POCL";
+}
+
+// An IR file has a subject for each language, and one that is tested is enough.
+static void try_subjects(Runner *runner, const SubjectList *subjects) {
+    bool tested = false;
+    LIST_EACH(subject, subjects) {
+        tested |= try_subject(runner, subject);
+        if (subject + 1 < subjects->items + subjects->count && subject[1].path == subject->path)
+            continue;
+        if (!tested)
+            output_note("%s: no target could run it%s", subject->path, what_is_missing(runner, subject));
+        runner->any_untested |= !tested;
+        tested = false;
+    }
+}
+
+static ExitStatus run(const Settings *settings) {
+    Error error;
+    SubjectList subjects = {0};
+    bool all_read = true;
+    LIST_EACH(path, &settings->operands) {
+        if (!subjects_read(settings->arena, *path, &subjects, &error)) {
+            output_note("%s", error.message);
+            all_read = false;
+        }
+    }
+    if (!all_read)
+        return STATUS_USAGE;
+    Runner runner = {.settings = settings};
+    ExitStatus status = targets_from_settings(settings, true, &runner.targets);
+    if (status != STATUS_CLEAN)
+        return status;
+    PoolSettings pool_settings = targets_pool_settings(settings);
+    runner.pool = pool_create(&pool_settings, &error);
+    if (!runner.pool)
+        return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
+    runner.json = settings->json ? json_array() : NULL;
+    try_subjects(&runner, &subjects);
+    pool_destroy(runner.pool);
+    if (runner.json)
+        output_json(runner.json);
+    if (runner.any_misused)
+        return STATUS_USAGE;
+    return runner.any_failed ? STATUS_FINDING : runner.any_untested ? STATUS_CANNOT_TEST : STATUS_CLEAN;
+}
+
+const Command command_run = {
+    .name = "run",
+    .summary = "run kernel files everywhere, and say whether a compiler or the kernel is at fault",
+    .usage = "FILE... [flags]",
+    .description = "Runs each .cl, .cu or .ir file on every target and level, looks for undefined behaviour, "
+                   "and names the "
+                   "compiler, stage and versions that get it wrong.\n\n"
+                   "Comments in the file give the launch and the answer: `// block: 2`, `// in: 7fff 8000` "
+                   "and `// expect: 8000 "
+                   "8001` for a kernel k(in, out). With `// out: 2` in place of `expect`, it shows which "
+                   "targets disagree. For "
+                   "other kernels, add `// kernel: NAME`, and a line such as `// arg: inout float y[4] = "
+                   "1..4` for each parameter.",
+    .example = "lanesmith run my.cu\nlanesmith run my.cl -I include -D N=64 --target cl:pocl --json",
+    .flags = FLAGS_FOR_TARGETS | FLAG(INCLUDE) | FLAG(DEFINE) | FLAG(JOBS) | FLAG(JSON),
+    .least_operands = 1,
+    .most_operands = OPERANDS_ANY,
+    .run = run,
+};

@@ -1,0 +1,220 @@
+// Runs a trial. Undefined behaviour is looked for first, since it excuses any result. Then each row is run;
+// one that fails is repeated in a fresh worker, and on NVIDIA's compilers is traced to NVVM or ptxas by
+// experiment.
+#include "cli/run/trial.h"
+
+#include "exec/parallel.h"
+
+bool row_tested(const Row *row) {
+    return row->verdict != VERDICT_UNSUPPORTED;
+}
+
+bool row_failed(const Row *row) {
+    return row_tested(row) && row->verdict != VERDICT_PASS;
+}
+
+static bool is_compile_failure(Verdict verdict) {
+    return verdict == VERDICT_COMPILER_CRASH || verdict == VERDICT_COMPILER_HANG ||
+           verdict == VERDICT_COMPILE_ERROR;
+}
+
+static Job job_for(const Trial *trial, const Row *row) {
+    const Subject *subject = trial->subject;
+    return (Job){.target = row->target,
+                 .level = row->level,
+                 .source = subject->file.source,
+                 .launch = &subject->file.launch,
+                 .options = trial->options,
+                 .file_name = subject->kernel ? NULL : subject->path,
+                 .users_kernel = true};
+}
+
+static Verdict judge(const Trial *trial, const JobResult *result) {
+    const void *expected = trial->subject->file.expected;
+    bool is_wrong = result->verdict == VERDICT_PASS && expected &&
+                    outputs_compare(trial, OUTPUTS_EXPECTED, result->output.data, expected, 0, NULL) > 0;
+    return is_wrong ? VERDICT_WRONG_CODE : result->verdict;
+}
+
+// For a job whose result is not kept.
+static Verdict experiment(const Trial *trial, Job job) {
+    JobResult result = {0};
+    pool_run(trial->pool, &job, &result);
+    Verdict verdict = job.compile_only ? result.verdict : judge(trial, &result);
+    result_free(&result);
+    return verdict;
+}
+
+// Outputs may be large, and most rows have the same.
+static const void *share_output(Trial *trial, const Buffer *output) {
+    const void *shared = NULL;
+    pthread_mutex_lock(&trial->lock);
+    LIST_EACH(known, &trial->outputs)
+        if (!shared && memcmp(*known, buffer_text(output), output->length) == 0)
+            shared = *known;
+    if (!shared) {
+        shared = arena_copy(trial->arena, buffer_text(output), output->length + 1, 1);
+        LIST_PUSH(trial->arena, &trial->outputs, shared);
+    }
+    pthread_mutex_unlock(&trial->lock);
+    return shared;
+}
+
+static void observe(Trial *trial, Row *row, const Job *job) {
+    pool_run(trial->pool, job, &row->result);
+    if (row->result.trouble)
+        pool_run(trial->pool, job, &row->result);
+    row->verdict = row->observed = judge(trial, &row->result);
+    if (row->result.verdict == VERDICT_PASS)
+        row->output = share_output(trial, &row->result.output);
+    buffer_free(&row->result.output);
+}
+
+static Stage find_nvidia_stage(const Trial *trial, const Row *row) {
+    Job job = job_for(trial, row);
+    if (row->result.interpreted)
+        return STAGE_NVVM;
+    if (is_compile_failure(row->observed) && row->target->language != LANG_CUDA)
+        return STAGE_UNKNOWN;
+    job.interpret = true;
+    job.skip_ptxas = row->target->language == LANG_CUDA;
+    job.compile_only = is_compile_failure(row->observed);
+    Verdict of_ptx = experiment(trial, job);
+    if (of_ptx == VERDICT_PASS)
+        return STAGE_PTXAS;
+    // A long kernel can pass the interpreter's step limit with nothing wrong.
+    if (of_ptx == VERDICT_UNSUPPORTED || (of_ptx == VERDICT_KERNEL_HANG && row->observed != of_ptx))
+        return STAGE_UNKNOWN;
+    return STAGE_NVVM;
+}
+
+static void run_check(void *context, size_t index) {
+    Trial *trial = context;
+    Row *row = &trial->checks.items[index];
+    Job job = job_for(trial, row);
+    job.check = true;
+    job.skip_ptxas = row->target->language == LANG_CUDA;
+    observe(trial, row, &job);
+    if (row->target->language == LANG_CUDA || !row->output)
+        return;
+    JobResult second = {0};
+    job.check_uninitialised = true;
+    pool_run(trial->pool, &job, &second);
+    if (second.verdict == VERDICT_UNDEFINED) {
+        row->verdict = row->observed = VERDICT_UNDEFINED;
+        memcpy(row->result.detail, second.detail, sizeof second.detail);
+    }
+    result_free(&second);
+}
+
+static void run_row(void *context, size_t index) {
+    Trial *trial = context;
+    Row *row = &trial->rows.items[index];
+    Job job = job_for(trial, row);
+    if (subject_needs(trial->subject) & ~row->target->capabilities) {
+        row->result = (JobResult){.detail = "the target lacks a feature that the kernel uses"};
+        row->verdict = row->observed = VERDICT_UNSUPPORTED;
+        return;
+    }
+    observe(trial, row, &job);
+    if (!row_failed(row) || (trial->undefined && !is_compile_failure(row->observed)))
+        return;
+    // A hang has had its long chance, and an error message does not come by accident.
+    if (row->observed != VERDICT_COMPILER_HANG && row->observed != VERDICT_KERNEL_HANG &&
+        row->observed != VERDICT_COMPILE_ERROR) {
+        job.fresh = true;
+        row->flaky = experiment(trial, job) == VERDICT_PASS;
+    }
+    if (row->target->makes_ptx && !row->flaky)
+        row->stage = find_nvidia_stage(trial, row);
+}
+
+// A -G build can be miscompiled too, so one clean run on another compiler outweighs a report.
+static void find_undefined(Trial *trial) {
+    const Row *reporter = NULL;
+    LIST_EACH(check, &trial->checks) {
+        if (check->observed == VERDICT_PASS || check->observed == VERDICT_WRONG_CODE)
+            return;
+        if (check->observed == VERDICT_UNDEFINED && !reporter)
+            reporter = check;
+    }
+    if (!reporter)
+        return;
+    trial->undefined = reporter->result.detail;
+    trial->undefined_by =
+        reporter->target->language == LANG_CUDA ? "the PTX interpreter, on a -G build" : "Oclgrind";
+}
+
+static bool passes_at(const Trial *trial, const Target *target, const char *level) {
+    LIST_EACH(row, &trial->rows)
+        if (row->target == target && strcmp(row->level->name, level) == 0)
+            return row->observed == VERDICT_PASS;
+    return false;
+}
+
+// What the other levels of a row's target show of its stage.
+static void infer_stage(const Trial *trial, Row *row) {
+    if (!row_failed(row) || row->flaky || row->stage != STAGE_UNKNOWN)
+        return;
+    if ((row->level->is_default || row->level->ptxas_only) && passes_at(trial, row->target, "ptxas-O0"))
+        row->stage = STAGE_PTXAS;
+    else if (passes_at(trial, row->target, "opt-disable"))
+        row->stage = STAGE_OPTIMISER;
+}
+
+// Unoptimised builds take the most steps. If none of them gets through the interpreter, and yet the kernel
+// ends somewhere, it is only long.
+static void excuse_step_limits(Trial *trial) {
+    bool ended = false;
+    LIST_EACH(row, &trial->rows) {
+        if (row->output && row->result.interpreted && row->level->is_debug)
+            return;
+        ended |= row->output != NULL;
+    }
+    LIST_EACH(row, &trial->rows)
+        if (ended && row->result.interpreted && row->observed == VERDICT_KERNEL_HANG)
+            row->verdict = VERDICT_UNSUPPORTED;
+}
+
+static void sort_answers(Trial *trial) {
+    LIST_EACH(row, &trial->rows) {
+        for (const Row *earlier = trial->rows.items; row->output && !row->answer && earlier < row; earlier++)
+            if (earlier->output &&
+                !outputs_compare(trial, OUTPUTS_UNKNOWN, earlier->output, row->output, 0, NULL))
+                row->answer = earlier->answer;
+        if (row->output && !row->answer)
+            row->answer = ++trial->answer_count;
+    }
+    // A majority is no evidence, so no side passes.
+    LIST_EACH(row, &trial->rows)
+        if (trial->answer_count > 1 && row->verdict == VERDICT_PASS)
+            row->verdict = VERDICT_DISAGREE;
+}
+
+void trial_run(Trial *trial) {
+    REQUIRE(pthread_mutex_init(&trial->lock, NULL) == 0);
+    if (trial->subject->fault) {
+        trial->undefined = trial->subject->fault;
+        trial->undefined_by = "the evaluator";
+    }
+    parallel_for(trial->checks.count, pool_jobs(trial->pool), run_check, trial);
+    find_undefined(trial);
+    parallel_for(trial->rows.count, pool_jobs(trial->pool), run_row, trial);
+    pthread_mutex_destroy(&trial->lock);
+    excuse_step_limits(trial);
+    LIST_EACH(row, &trial->rows) {
+        if (trial->undefined && !is_compile_failure(row->observed))
+            row->verdict = VERDICT_UNDEFINED;
+        else
+            infer_stage(trial, row);
+    }
+    if (!trial->undefined)
+        sort_answers(trial);
+}
+
+void trial_free(Trial *trial) {
+    LIST_EACH(row, &trial->rows)
+        result_free(&row->result);
+    LIST_EACH(check, &trial->checks)
+        result_free(&check->result);
+}

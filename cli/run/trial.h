@@ -1,0 +1,71 @@
+// One subject, tried on every target and level: plan.c lists the rows, trial.c runs them, compare.c reads
+// their outputs, conclusion.c says what they mean, and report.c prints them.
+#pragma once
+
+#include "cli/run/subject.h"
+#include "cli/targets.h"
+
+#include <jansson.h>
+#include <pthread.h>
+
+typedef enum {
+    STAGE_UNKNOWN,
+    STAGE_NVVM,      // the PTX is wrong, or was never made
+    STAGE_PTXAS,     // the PTX is right
+    STAGE_OPTIMISER, // of another compiler, whose unoptimised build passes
+} Stage;
+
+typedef struct {
+    const Target *target;
+    const Level *level;
+    JobResult result;   // its output has moved to `output`
+    const void *output; // NULL unless the kernel ran; rows with the same bytes share them
+    Verdict observed;   // what happened
+    Verdict verdict;    // that, unless the kernel is undefined or the rows disagree
+    Stage stage;
+    bool flaky;      // a failure that a fresh worker did not repeat
+    unsigned answer; // from 1; rows that agree on the outputs with no expected values have the same
+} Row;
+
+typedef LIST_OF(Row) RowList;
+
+typedef struct {
+    Arena *arena;
+    const Subject *subject;
+    Pool *pool;
+    const char *options;
+    RowList rows;
+    RowList checks;        // runs that look for undefined behaviour
+    const char *undefined; // what was found, or NULL
+    const char *undefined_by;
+    unsigned answer_count;
+
+    pthread_mutex_t lock; // while rows run, over the arena and `outputs`
+    LIST_OF(const void *) outputs;
+} Trial;
+
+// Sets `options`, `rows` and `checks`.
+void trial_plan(Trial *trial, const Settings *settings, const TargetSet *set);
+void trial_run(Trial *trial);
+void trial_free(Trial *trial);
+
+// Whether the row says something against the kernel or the compiler.
+bool row_failed(const Row *row);
+// Whether it says anything at all.
+bool row_tested(const Row *row);
+
+typedef enum { OUTPUTS_EXPECTED, OUTPUTS_UNKNOWN } OutputChoice;
+
+// How many elements of the chosen outputs differ between two results. Unless `text` is NULL, the first `most`
+// are described there, each as "out[1] is A, not B".
+size_t outputs_compare(const Trial *trial, OutputChoice choice, const void *a, const void *b, size_t most,
+                       StringList *text);
+// The first values of the outputs that have no expected ones.
+const char *outputs_preview(const Trial *trial, const void *output);
+
+// Paragraphs, in plain words.
+StringList trial_conclusion(const Trial *trial);
+
+void trial_print(const Trial *trial);
+// Appends an object for each row.
+void trial_append_json(const Trial *trial, json_t *array);
