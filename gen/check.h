@@ -6,7 +6,7 @@
 
 enum {
     MAX_STMT_DEPTH = 48,
-    MAX_EXPR_DEPTH = 100,
+    MAX_EXPR_DEPTH = 60, // each level can open four brackets, and clang stops at 256
     MAX_TYPE_DEPTH = 8,
     MAX_NODES = 400000, // statements and expressions together
     MAX_RECORDS = 256,

@@ -1,0 +1,169 @@
+// What the parts of the printers share.
+//
+// Functions are printed first, into `text`. They note the types and the support functions that they use, and
+// file.c then puts just those in front. Expressions are built bottom up, as Code.
+#pragma once
+
+#include "gen/print/names.h"
+#include "gen/print/print.h"
+
+// From the tightest to the loosest.
+typedef enum {
+    BINDS_POSTFIX,
+    BINDS_UNARY,
+    BINDS_MULTIPLY,
+    BINDS_ADD,
+    BINDS_SHIFT,
+    BINDS_COMPARE,
+    BINDS_AND,
+    BINDS_XOR,
+    BINDS_OR,
+    BINDS_LOGIC_AND,
+    BINDS_LOGIC_OR,
+    BINDS_CONDITIONAL,
+    BINDS_NOTHING, // as a context: between commas or brackets
+} Binding;
+
+// A C expression. Converting it to `type` gives the IR's value, but C may have computed it in another type.
+typedef struct {
+    const char *text;
+    Binding binding;
+    const Type *type, *c_type;
+    bool is_wrapped; // it has the IR's value already, in `type` or in `type` as promoted
+    bool is_literal; // an integer literal of the value `bits`
+    uint64_t bits;
+} Code;
+
+// A one-line function that the source needs.
+typedef struct {
+    const char *name, *result, *rest; // `rest` is the parameter list and the body
+} Support;
+
+// How a helper comes out, once its style is known to fit.
+typedef struct {
+    FunctionStyle style;
+    const Type *owner;      // the struct that it is a member of, or NULL
+    const char *symbol;     // of a member operator
+    const Function *caller; // of a lambda
+} HelperForm;
+
+typedef struct {
+    bool is_used;
+    const Stmt *at;     // the assignment that declares it; NULL for the top of its function
+    bool is_loop_local; // `at` is the first clause of a `for`
+    size_t alignment;   // what its views need
+} Declaration;
+
+// The indices of a place, where they have to be computed ahead of it.
+typedef LIST_OF(Code) CodeList;
+
+typedef struct {
+    Arena *arena; // scratch
+    Arena *result_arena;
+    const Kernel *kernel;
+    Language language;
+    bool is_cuda;
+    Printed *printed;
+
+    const char **names;        // by variable id
+    Declaration *declarations; // by variable id
+    HelperForm *forms;         // by position
+
+    Buffer text;
+    uint32_t lines;
+    int indent;
+    const Var *self;   // the parameter that is `this` in the function being printed
+    CodeList *hoisted; // if set, the indices of a place go here, and are printed as at0, at1...
+
+    uint32_t lanes_used[SCALAR_COUNT]; // bit n: the type of n lanes
+    LIST_OF(Support) support;
+    bool may_fuse, uses_texture, uses_subgroups;
+} Printer;
+
+#define FORMAT(printer, ...) arena_format((printer)->arena, __VA_ARGS__)
+
+// text.c
+void printer_line(Printer *printer, const char *format, ...) PRINTF_LIKE(2, 3);
+const char *printer_join(Printer *printer, const StringList *items, const char *separator);
+// Adds a support function unless it is there already. Its name is `stem`, numbered if that is taken.
+size_t printer_support(Printer *printer, const char *stem, const char *result, const char *rest);
+// A call of such a function.
+const char *printer_call(Printer *printer, size_t support, const char *arguments);
+
+// types.c
+// Of a number or a record.
+const char *type_text(Printer *printer, const Type *type);
+// As the IR's text form spells a number type, such as u32x4.
+const char *type_tag(Printer *printer, const Type *type);
+// What comes before the `*` of a pointer.
+const char *pointee_text(Printer *printer, const char *element, Space space, bool is_const);
+// `base` stands for the type that is left when arrays and the pointer are taken off; NULL for its own name.
+const char *declarator_text(Printer *printer, const Type *type, const char *base, const char *name);
+const char *alignment_text(Printer *printer, size_t alignment);
+const char *lane_text(const Type *vector, uint32_t lane);
+const Type *type_innermost(const Type *type);
+bool vector_is_builtin(const Printer *printer, const Type *vector);
+// The typedefs and vector structs that were used.
+void types_define(Printer *printer);
+
+// records.c
+bool record_is_template(const Printer *printer, const Type *record);
+bool record_has_subscript(const Printer *printer, const Type *record);
+bool record_has_constructor(const Printer *printer, const Type *record);
+void records_define(Printer *printer);
+
+// code.c
+Code code_of(const char *text, Binding binding, const Type *type);
+Code code_literal(Printer *printer, const Type *type, uint64_t bits);
+// An integer literal with no suffix, where it fits an int; else the same code.
+Code code_bare(Printer *printer, Code code);
+// The IR's value in its type or in that type as promoted.
+Code code_wrapped(Printer *printer, Code code);
+// The IR's value in exactly its type.
+Code code_exact(Printer *printer, Code code);
+Code code_convert(Printer *printer, Code code, const Type *to);
+Code code_vector(Printer *printer, const Type *vector, const Code *lanes);
+Code code_lane(Printer *printer, Code vector, uint32_t lane);
+// The text, in parentheses if an operator that binds as `context` needs them or reads better with them.
+const char *code_within(Printer *printer, Code code, Binding context, bool is_left);
+
+// spelling.c
+Code operation_code(Printer *printer, const Expr *operation);
+// The `+` of `a + b` if the operation is printed as just that, and C has `+=`; else NULL.
+const char *operation_compound_symbol(Printer *printer, const Expr *operation);
+
+// expr.c
+Code expr_code(Printer *printer, const Expr *expr);
+// For a context that converts to the expression's type by itself.
+const char *expr_assigned(Printer *printer, const Expr *expr);
+const char *expr_initialiser(Printer *printer, const Expr *expr);
+Code address_code(Printer *printer, const Expr *place);
+// What a pointer points at.
+Code pointee_code(Printer *printer, const Expr *pointer);
+// The store of `value` to a span or a swizzle.
+const char *vector_store_text(Printer *printer, const Expr *target, const char *value);
+
+// threads.c
+const char *thread_name(const Printer *printer, ThreadQuery query);
+void threads_declare(Printer *printer, const Function *function);
+// Barriers, atomics, and the right side of a warp operation.
+const char *barrier_text(const Printer *printer, const Stmt *stmt);
+const char *atomic_text(Printer *printer, const Stmt *stmt);
+const char *warp_text(Printer *printer, const Stmt *stmt);
+
+// scopes.c
+// Fills in the declarations of the function's locals.
+void scopes_plan(Printer *printer, const Function *function);
+// Whether statement `at` of the block sets a variable that the loop right after it steps.
+bool block_starts_loop(const Block *block, size_t at);
+
+// stmt.c
+void block_print(Printer *printer, const Block *block);
+
+// function.c
+void functions_plan(Printer *printer);
+// The declarations of the record's member functions.
+void members_declare(Printer *printer, const Type *record);
+const char *call_text(Printer *printer, const Stmt *call);
+const char *var_declaration(Printer *printer, const Var *var);
+void functions_print(Printer *printer);
