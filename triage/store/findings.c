@@ -160,6 +160,20 @@ bool store_fold(Store *store, const char *id, const char *into, StoreOutcome *ou
     return finish(&txn, &result, outcome);
 }
 
+bool store_discard(Store *store, const char *id, Error *error) {
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        const json_t *record = txn_get(&txn, TABLE_BUCKET, id);
+        if (!record || record_is_reduced(record))
+            continue;
+        catalog_remove(&txn, id);
+        catalog_settle_duplicates(&txn);
+        txn.changed_counts = true;
+    }
+    store_release(store, id);
+    return txn.ok;
+}
+
 bool store_set_results(Store *store, const char *id, const SetupResultList *results, const char *first_bad,
                        const char *first_fixed, Error *error) {
     Txn txn = txn_writer(store, error);

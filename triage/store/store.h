@@ -95,6 +95,9 @@ bool store_load_progress(Store *store, Arena *arena, const char *id, ReductionPr
 bool store_resolve(Store *store, const char *id, const Bucket *bucket, StoreOutcome *outcome, Error *error);
 // The same, for a row that turned out to belong to the existing bucket `into`.
 bool store_fold(Store *store, const char *id, const char *into, StoreOutcome *outcome, Error *error);
+// Removes an unreduced row and its hits, leaving no trace, and releases the claim. Other rows stay as they
+// are.
+bool store_discard(Store *store, const char *id, Error *error);
 
 // ---- Decisions ----
 
