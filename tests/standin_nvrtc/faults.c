@@ -1,0 +1,101 @@
+// The planted faults. To add one, add a row. It must depend only on the shape of the code near it, as a real
+// optimiser's bug does, so that it survives reduction.
+#include "tests/standin_nvrtc/plant.h"
+
+static const PtxOperand *operand(const Strike *strike, size_t index) {
+    return &strike->user->operands.items[index];
+}
+
+// The product is by a small odd constant, and so no part of an address.
+static bool scales_by_odd_constant(const Strike *strike) {
+    int64_t factor = constant_of(strike->user, 2, 0);
+    bool adds_register = strike->user->operands.count > 3 && operand(strike, 3)->kind == PTX_OPERAND_REGISTER;
+    return factor > 1 && factor < 256 && factor % 2 == 1 && !adds_register;
+}
+
+// Round a loop a register has several definitions, and one is enough.
+static bool scales_widened_value(const Strike *strike) {
+    if (!scales_by_odd_constant(strike) || operand(strike, 1)->kind != PTX_OPERAND_REGISTER)
+        return false;
+    LIST_EACH(index, &strike->function->registers.items[operand(strike, 1)->index].definitions) {
+        if (opcode_matches(&strike->function->instructions.items[*index], "@(cvt.u64.u32|ld.*.[ub]32)"))
+            return true;
+    }
+    return false;
+}
+
+static bool masks_third_byte(const Strike *strike) {
+    return constant_of(strike->producer, 2, 0) == 16 && constant_of(strike->user, 2, 0) == 0xff;
+}
+
+static bool extracts_third_byte(const Strike *strike) {
+    return constant_of(strike->user, 2, 0) == 16 && constant_of(strike->user, 3, 0) == 8;
+}
+
+// The constant is the bits of a float from 2^-7 to 2^24, with a short fraction, such as a person would write.
+static bool masks_float_constant(const Strike *strike) {
+    uint32_t bits = (uint32_t)constant_of(strike->user, strike->user->operands.count == 3 ? 2 : 1, 0);
+    uint32_t exponent = bits >> 23 & 0xff;
+    return exponent >= 120 && exponent <= 150 && (bits & 0xffff) == 0 && __builtin_popcount(bits << 1) > 1;
+}
+
+static bool is_in_loop(const Strike *strike) {
+    const PtxFunction *function = strike->function;
+    size_t here = (size_t)(strike->user - function->instructions.items);
+    for (size_t i = here; i < function->instructions.count; i++) {
+        const PtxInstruction *jump = &function->instructions.items[i];
+        if (jump->operands.count == 1 && jump->operands.items[0].kind == PTX_OPERAND_LABEL &&
+            function->labels.items[jump->operands.items[0].index].instruction <= here)
+            return true;
+    }
+    return false;
+}
+
+static bool selects_registers(const PtxInstruction *instruction) {
+    return opcode_matches(instruction, "selp.*") && instruction->reads.count == 3;
+}
+
+// Once inlined, a struct's conditional copy is a run of selects on one predicate.
+static bool copies_members_in_loop(const Strike *strike) {
+    const PtxInstruction *user = strike->user;
+    return !user->starts_block && selects_registers(user) && selects_registers(user - 1) &&
+           user->reads.items[2] == user[-1].reads.items[2] && is_in_loop(strike);
+}
+
+static bool stores_updated_lanes(const Strike *strike) {
+    const PtxOperand *lanes = operand(strike, 1)->items.items;
+    const PtxInstruction *y = source_of(strike, &lanes[1]);
+    const PtxInstruction *z = source_of(strike, &lanes[2]);
+    return y && z && y != z && strcmp(y->opcode, z->opcode) == 0 && !opcode_matches(y, "@(ld|mov).*");
+}
+
+const Fault planted_faults[] = {
+    {"widen", "a widened 32-bit value is multiplied by a small constant in 32 bits", NULL, "m@(ul|ad).lo.s64",
+     scales_widened_value, "$i\n\tand.b64 $0, $0, 4294967295;", HARM_WRONG_CODE},
+    {"widen", NULL, NULL, "m@(ul|ad).wide.u32", scales_by_odd_constant, "$i\n\tand.b64 $0, $0, 4294967295;",
+     HARM_WRONG_CODE},
+    {"shift", "(v >> 16) & 0xff becomes a left shift and an arithmetic right shift", "shr.[us]32", "and.b32",
+     masks_third_byte, "shl.b32 $0, $1, 24;\n\tshr.s32 $0, $0, 24;", HARM_WRONG_CODE},
+    {"shift", NULL, NULL, "bfe.u32", extracts_third_byte, "shl.b32 $0, $1, 8;\n\tshr.s32 $0, $0, 24;",
+     HARM_WRONG_CODE},
+    {"bitcast", "a float constant under a mask is converted by value, not by its bits", NULL, "and.b32",
+     masks_float_constant, "{ .reg .b32 t; mov.b32 t, $2; cvt.rzi.s32.f32 t, t; $o $0, $1, t; }",
+     HARM_WRONG_CODE},
+    {"bitcast", NULL, NULL, "selp.b32", masks_float_constant,
+     "{ .reg .b32 t; mov.b32 t, $1; cvt.rzi.s32.f32 t, t; $o $0, t, $2, $3; }", HARM_WRONG_CODE},
+    {"struct", "in a loop, part of a conditional copy is made whatever the condition", NULL, "selp.*",
+     copies_members_in_loop, "$o $0, $1, $1, $3;", HARM_WRONG_CODE},
+    {"pun", "when a shared vector is updated lane by lane, lane y is stored twice", NULL, "st.shared.v4.*",
+     stores_updated_lanes, "$o $0, {$a, $b, $b, $d};", HARM_WRONG_CODE},
+    {"max-of-not", "a signed maximum of a complement is taken as unsigned", "not.b32", "max.s32", NULL,
+     "max.u32 $0, $1, $2;", HARM_WRONG_CODE},
+    {"shift-of-xor", "a 64-bit arithmetic shift of an exclusive or fills with zeros", "xor.b64", "shr.s64",
+     NULL, "shr.u64 $0, $1, $2;", HARM_WRONG_CODE},
+    {"narrow-product", "a 16-bit product is zero-extended where its sign should be", "mul.lo.s16",
+     "cvt.s32.s16", NULL, "cvt.u32.u16 $0, $1;", HARM_WRONG_CODE},
+    {"crash", "the compiler aborts on the remainder of a difference", "sub.s32", "rem.u32", NULL, NULL,
+     HARM_CRASH},
+    {"hang", "the compiler never finishes a 64-bit minimum of a product", "mul.lo.s64", "min.u64", NULL, NULL,
+     HARM_HANG},
+    {0},
+};
