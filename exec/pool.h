@@ -23,7 +23,7 @@ typedef struct {
     const char *source;
     const Launch *launch;  // may be NULL with compile_only
     const char *options;   // more compiler options, split at spaces; "double quotes" keep one together
-    const char *file_name; // what NVRTC calls the source in messages and line tables
+    const char *file_name; // what messages and line tables call the source
     Priority priority;
     // Limits on the worker's CPU time, in seconds; 0 for the pool's. A worker that is blocked and uses no
     // CPU at all for as long has hung too.

@@ -307,11 +307,10 @@ void process_ask(Process *process, const Request *request, int cancel_fd, Answer
     else if (!reply_decode(&received[STREAM_SOCKET], reply))
         reply_trouble(reply, TROUBLE_WORKER, "the worker's reply is damaged");
 
-    // A compiler that fails may explain itself on either stream.
-    bool ran =
-        answer->died ? process->status->phase == PHASE_RUN : reply->outcome.verdict != VERDICT_COMPILE_ERROR;
-    add_chatter(&reply->parts[ran ? PART_PRINTED : PART_LOG], &received[STREAM_STDOUT]);
     add_chatter(&reply->parts[PART_LOG], &received[STREAM_STDERR]);
+    // A compiler that dies may have had only standard output to say why.
+    bool last_words = answer->died && process->status->phase != PHASE_RUN && !reply->parts[PART_LOG].length;
+    add_chatter(&reply->parts[last_words ? PART_LOG : PART_PRINTED], &received[STREAM_STDOUT]);
     postmortem_excuse(process->folder, reply);
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
         answer->spent[phase] = process->status->spent[phase] - process->counted[phase];

@@ -98,8 +98,8 @@ static const char *stage_evidence(const Row *row) {
 
 static void blame(Writer *writer, const Row *first) {
     static const char *const stages[] = {[STAGE_UNKNOWN] = "",
-                                         [STAGE_NVVM] = "NVVM in ",
-                                         [STAGE_PTXAS] = "ptxas in ",
+                                         [STAGE_NVVM] = "NVVM of ",
+                                         [STAGE_PTXAS] = "ptxas of ",
                                          [STAGE_OPTIMISER] = "the optimiser of "};
     Arena *arena = writer->arena;
     StringList versions = {0}, levels = {0}, archs = {0};
@@ -115,8 +115,8 @@ static void blame(Writer *writer, const Row *first) {
     }
     // Compilers differ in the extensions and the mistakes that they accept.
     bool may_be_right = first->verdict == VERDICT_COMPILE_ERROR && !writer->trial->subject->kernel;
-    SAY(writer, "%s: %s%s %s %s%s%s, at the level%s %s.%s%s",
-        may_be_right ? "Not portable, or a compiler bug" : "Compiler bug", stages[first->stage],
+    SAY(writer, "%s in %s%s %s: it %s%s%s, at the level%s %s.%s%s",
+        may_be_right ? "Unportable source, or a compiler bug" : "Compiler bug", stages[first->stage],
         product_name(first->target), enumerate(arena, &versions), failure_phrase(first->verdict),
         archs.count ? " for " : "", enumerate(arena, &archs), levels.count > 1 ? "s" : "",
         enumerate(arena, &levels), stage_evidence(first),

@@ -1,12 +1,5 @@
 #include "exec/pool/gate.h"
 
-struct GateWaiter {
-    GateWaiter *next;
-    Priority priority;
-    bool admitted;
-    pthread_cond_t wake;
-};
-
 void gate_init(Gate *gate, unsigned places) {
     *gate = (Gate){.free_places = places};
     REQUIRE(pthread_mutex_init(&gate->lock, NULL) == 0);

@@ -5,7 +5,12 @@
 
 #include <pthread.h>
 
-typedef struct GateWaiter GateWaiter;
+typedef struct GateWaiter {
+    struct GateWaiter *next;
+    Priority priority;
+    bool admitted;
+    pthread_cond_t wake;
+} GateWaiter;
 
 typedef struct {
     pthread_mutex_t lock;

@@ -62,3 +62,7 @@ bool oclgrind_find_report(const char *log, Buffer *summary) {
     free(copy);
     return kind != NULL;
 }
+
+bool oclgrind_gave_up(const char *log) {
+    return strstr(log, "OCLGRIND FATAL ERROR") != NULL;
+}

@@ -174,6 +174,8 @@ static void run_opencl(Chain *chain) {
         reply->outcome.verdict != VERDICT_COMPILE_ERROR &&
         oclgrind_find_report(buffer_text(&chain->result->log), &report))
         reply_verdict(reply, VERDICT_UNDEFINED, "%s", report.data);
+    else if (reply_passed(reply) && oclgrind_gave_up(buffer_text(&chain->result->log)))
+        reply_verdict(reply, VERDICT_KERNEL_CRASH, "Oclgrind stopped with a fatal error");
     buffer_free(&report);
 }
 
@@ -201,7 +203,9 @@ static Request first_request(const PoolSettings *settings, const Job *job) {
                   .step_limit = step_limit(job->launch, run_limit)},
         .code = job->source,
         .code_size = strlen(job->source),
-        .file_name = job->file_name ? job->file_name : "k.cu",
+        .file_name = job->file_name                       ? job->file_name
+                     : job->target->language == LANG_CUDA ? "k.cu"
+                                                          : "k.cl",
     };
     if (job->launch)
         request.launch = *job->launch;

@@ -4,6 +4,10 @@
 #include "exec/pocl.h"
 #include "exec/worker/memory.h"
 
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
 typedef struct {
     Worker *worker;
     Arena *arena;
@@ -18,15 +22,23 @@ typedef struct {
     LaunchMemory memory;
 } ClRun;
 
-static const char *join_options(Arena *arena, const StringList *options) {
+// Options are one string, and not every runtime takes quotes in it. So a folder with a space in its name is
+// reached through a link.
+static const char *spell_option(ClRun *run, const char *option, size_t index) {
+    if (!strchr(option, ' '))
+        return option;
+    char *folder = strncmp(option, "-I", 2) == 0 ? realpath(option + 2, NULL) : NULL;
+    const char *link = arena_format(run->arena, "%s/include-%zu", run->worker->watchdog.folder, index);
+    bool linked = folder && (unlink(link) == 0 || errno == ENOENT) && symlink(folder, link) == 0;
+    free(folder);
+    return linked ? arena_format(run->arena, "-I%s", link) : arena_format(run->arena, "\"%s\"", option);
+}
+
+static const char *join_options(ClRun *run) {
     const char *joined = "";
-    LIST_EACH(option, options) {
-        const char *quote = strchr(*option, ' ') ? "\"" : "";
-        // Runtimes take quotes round a path, but not round the -I before it.
-        int flag = *quote && strncmp(*option, "-I", 2) == 0 ? 2 : 0;
-        joined = arena_format(arena, "%s%s%.*s%s%s%s%s", joined, *joined ? " " : "", flag, *option,
-                              flag ? " " : "", quote, *option + flag, quote);
-    }
+    for (size_t i = 0; i < run->request->options.count; i++)
+        joined = arena_format(run->arena, "%s%s%s", joined, i ? " " : "",
+                              spell_option(run, run->request->options.items[i], i));
     return joined;
 }
 
@@ -37,14 +49,20 @@ static void fetch_log(ClRun *run) {
         CL_SUCCESS)
         return;
     char *log = arena_alloc(run->arena, size + 1, 1);
-    if (cl->api.clGetProgramBuildInfo(run->program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL) ==
+    if (cl->api.clGetProgramBuildInfo(run->program, cl->device, CL_PROGRAM_BUILD_LOG, size, log, NULL) !=
         CL_SUCCESS)
-        buffer_puts(&run->reply->parts[PART_LOG], log);
+        return;
+    // POCL calls the source by the random name of its own copy.
+    const char *copy = arena_format(run->arena, "%s/" POCL_FOLDER "/", run->worker->watchdog.folder);
+    Buffer *into = &run->reply->parts[PART_LOG];
+    for (char *at; (at = strstr(log, copy)); log = at + strlen(copy) + strcspn(at + strlen(copy), ": \n"))
+        buffer_printf(into, "%.*s%s", (int)(at - log), log, run->request->file_name);
+    buffer_puts(into, log);
 }
 
 static bool build(ClRun *run) {
     const OpenCl *cl = run->cl;
-    const char *source = run->request->code, *options = join_options(run->arena, &run->request->options);
+    const char *source = run->request->code, *options = join_options(run);
     cl_int status;
     watchdog_enter(&run->worker->watchdog, PHASE_COMPILE);
     run->program = cl->api.clCreateProgramWithSource(cl->context, 1, &source, NULL, &status);
@@ -117,12 +135,23 @@ static bool make_objects(ClRun *run) {
     return true;
 }
 
+static bool has_kernel(ClRun *run, const char *name) {
+    char names[4096] = "";
+    cl_int status =
+        run->cl->api.clGetProgramInfo(run->program, CL_PROGRAM_KERNEL_NAMES, sizeof names - 1, names, NULL);
+    return status == CL_SUCCESS &&
+           strstr(arena_format(run->arena, ";%s;", names), arena_format(run->arena, ";%s;", name));
+}
+
 static bool make_kernel(ClRun *run) {
     const cl_icd_dispatch *api = &run->cl->api;
     const Launch *launch = &run->request->launch;
     cl_int status;
     cl_uint count;
     run->kernel = api->clCreateKernel(run->program, launch->entry, &status);
+    if (status == CL_INVALID_KERNEL_NAME && has_kernel(run, launch->entry))
+        return reply_verdict(run->reply, VERDICT_COMPILER_CRASH,
+                             "clCreateKernel failed for a kernel that was built");
     if (status == CL_INVALID_KERNEL_NAME)
         return reply_misuse(run->reply, "the source has no kernel named %s", launch->entry);
     if (!opencl_require(status, "clCreateKernel", run->reply) ||

@@ -1,0 +1,56 @@
+#!/bin/bash
+# shellcheck source=tests/cli/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+standin=$BINARY_DIR/tests/standin_icd/libstandin_icd.so
+
+test_lists_targets_and_levels() {
+    need_target cl:pocl
+    expect_status 0 lanesmith devices --json
+    expect_json 'all(.levels[0] == "default") and ([.[].name] | length == (unique | length))'
+    expect_json 'any(.compiler == "pocl" and .level_options["opt-disable"] == "-cl-opt-disable")'
+    expect_json 'all(.compiler != "oclgrind")'
+}
+
+test_two_copies_get_two_names() {
+    need_target cl:pocl --icd "$standin"
+    cp "$standin" copy.so
+    printf ' %s\r\n' "$PWD/copy.so" >copy.icd
+    expect_status 0 lanesmith devices --target cl --icd "$standin" --icd copy.icd --icd copy.so --json
+    expect_json 'length == 2 and .[1].name == .[0].name + ":2"'
+}
+
+test_architectures() {
+    need_target ptx
+    expect_status 0 lanesmith devices --target ptx --arch compute_75 --json
+    expect_json 'all(.arch == "sm_75" and .level_options.debug == "-arch=sm_75 -G" and .evidence == "interpreted")'
+    expect_status 2 lanesmith devices --target ptx --arch 99
+    expect_stderr "no NVRTC here compiles for it"
+}
+
+test_bad_choices() {
+    echo text >junk.so
+    : >empty.icd
+    expect_status 2 lanesmith devices --nvrtc missing
+    expect_stderr "--nvrtc missing: No such file"
+    expect_status 2 lanesmith devices --nvrtc "$SOURCE_DIR/docs"
+    expect_stderr "there is no libnvrtc.so"
+    expect_status 2 lanesmith devices --target ptx --nvrtc "$standin"
+    expect_stderr "no function nvrtcVersion"
+    expect_status 2 lanesmith devices --target cl --icd junk.so
+    expect_stderr "cannot load"
+    expect_status 2 lanesmith devices --icd empty.icd
+    expect_stderr "names no library"
+    expect_status 2 lanesmith devices --arch hopper
+    expect_stderr "such as sm_90"
+    expect_status 2 lanesmith devices --target vulkan
+    expect_stderr "matches no target"
+}
+
+test_says_what_to_install() {
+    OCL_ICD_VENDORS=$PWD expect_status 3 lanesmith devices --target cl --json
+    expect_stderr "apt install pocl-opencl-icd"
+    expect_json 'length == 0'
+}
+
+run_tests

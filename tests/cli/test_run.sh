@@ -1,0 +1,155 @@
+#!/bin/bash
+# shellcheck source=tests/cli/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+standin=$BINARY_DIR/tests/standin_icd/libstandin_icd.so
+
+# kernel FILE ANSWER BODY...: four threads, each with its number in t. The body starts on line 5.
+kernel() {
+    local start='kernel void k(global const uint *in, global uint *out) { uint t = get_local_id(0);'
+    [[ $1 == *.cl ]] || start='extern "C" __global__ void k(const unsigned *in, unsigned *out) { unsigned t = threadIdx.x;'
+    printf '%s\n' '// block: 4' '// in: 1 2 3 4' "// $2" "$start" "${@:3}" '}' >"$1"
+}
+
+test_blames_the_optimiser() {
+    need_target cl:pocl --icd "$standin"
+    kernel a.cl 'expect: 2 3 4 5' 'out[t] = in[t] + 1;'
+    export STANDIN_ICD_REWRITE='+ 1=>+ (t < 2)' STANDIN_ICD_OPTIMISED_ONLY=1
+    expect_status 1 lanesmith run a.cl --target cl --icd "$standin"
+    expect_stdout "out[2] is 3, not 4"
+    expect_stdout "Compiler bug in the optimiser of POCL"
+}
+
+test_disagreement() {
+    need_target cl:pocl --icd "$standin"
+    kernel a.cl 'out: 4' 'out[t] = in[t] + 1;'
+    export STANDIN_ICD_REWRITE='+ 1=>+ 2' STANDIN_ICD_OPTIMISED_ONLY=1
+    expect_status 1 lanesmith run a.cl --target cl --icd "$standin" --json
+    expect_json '[.[] | [.file, .level, .verdict, .answer]] ==
+        [["a.cl", "default", "disagree", 1], ["a.cl", "opt-disable", "disagree", 2]]'
+}
+
+test_a_crash_log_cannot_drive_the_terminal() {
+    need_target cl:pocl --icd "$standin"
+    kernel a.cl 'out: 4' ''
+    export STANDIN_ICD_CRASH='' STANDIN_ICD_CHATTER=''
+    expect_status 1 lanesmith run a.cl --target cl --icd "$standin"
+    expect_stdout "compiler-crash"
+    expect_not_in_file "$STDOUT" $'\033'
+}
+
+test_trouble_is_not_a_pass() {
+    need_target cl:pocl --icd "$standin"
+    kernel a.cl 'out: 4' ''
+    STANDIN_ICD_KILL='' expect_status 3 lanesmith run a.cl --target cl --icd "$standin" --json
+    expect_json 'all(.verdict == "unsupported" and .trouble == "worker killed")'
+}
+
+test_no_worker_outlives_its_parent() {
+    need_target cl:pocl --icd "$standin"
+    need_program pgrep
+    kernel a.cl 'out: 4' ''
+    mkdir tmp
+    TMPDIR=$PWD/tmp STANDIN_ICD_BLOCK='' \
+        lanesmith run a.cl --target cl --icd "$standin" --compile-timeout 1h >/dev/null &
+    # "3,1" is an unoptimised OpenCL worker, which only a job starts.
+    wait_until pgrep -f "__worker 3,1,.*$PWD/tmp"
+    kill -KILL $!
+    wait_until eval "! pgrep -f '__worker.*$PWD/tmp'"
+    expect_equal "$(ls tmp)" ""
+}
+
+wait_until() {
+    for _ in {1..600}; do
+        "$@" >/dev/null && return
+        sleep 0.1
+    done
+    fail "never happened: $*"
+}
+
+# The stand-in GPU adds one whatever the cubin says.
+test_blames_ptxas() {
+    export LD_LIBRARY_PATH=$BINARY_DIR/tests/exec/standin_cuda${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+    need_target cuda
+    kernel a.cu 'expect: 3 4 5 6' 'out[t] = in[t] + 2;'
+    expect_status 1 lanesmith run a.cu --target cuda --level default --json
+    expect_json 'all(.verdict == "wrong-code" and .stage == "ptxas" and .evidence == "hardware")'
+}
+
+test_blames_nvvm() {
+    need_target ptx
+    kernel a.cu 'expect: 2 3 4 5' '#ifdef __CUDACC_DEBUG__' 'out[t] = in[t] + 1;' '#endif'
+    expect_status 1 lanesmith run a.cu --target ptx --arch 90 --level default,debug
+    expect_stdout "Compiler bug in NVVM of NVRTC"
+}
+
+test_mistakes_are_not_blamed_on_compilers() {
+    need_target ptx
+    kernel syntax.cu 'out: 4' 'oops'
+    kernel answer.cu 'expect: 9 9 9 9' 'out[t] = in[t];'
+    expect_status 1 lanesmith run syntax.cu answer.cu --target ptx --arch 90 --level default
+    expect_stdout "No compiler accepts the file"
+    expect_stdout "No run gives the expected values"
+    expect_not_in_file "$STDOUT" "Compiler bug"
+    echo '// kernel: other' >>answer.cu
+    expect_status 2 lanesmith run answer.cu --target ptx --arch 90 --level default
+    expect_stderr "no kernel named other"
+    expect_status 2 lanesmith run missing.cu
+}
+
+# expect_undefined EXTENSION SHARED_KEYWORD FLAG...
+expect_undefined() {
+    kernel "race.$1" 'out: 4' "$2 unsigned s[4]; s[t] = in[t];" 'out[t] = s[3 - t];'
+    kernel "bounds.$1" 'expect: 0 1 2 3' 'out[t + 1] = in[t];'
+    expect_status 1 lanesmith run "race.$1" "bounds.$1" --level default --json "${@:3}"
+    expect_json 'all(.verdict == "undefined") and (first.detail | test("^race.*thread.*line 6"))
+        and (last.detail | test("^out-of-bounds.*thread \\(?3.*line 5"))'
+}
+
+test_undefined_cuda() {
+    need_target ptx
+    expect_undefined cu __shared__ --target ptx --arch 90
+}
+
+test_undefined_opencl() {
+    need_target cl:pocl
+    need_target cl:oclgrind
+    expect_undefined cl local --target cl:pocl
+}
+
+test_a_persons_kernel() {
+    need_target ptx
+    echo '#define OFFSET 1' >offset.h
+    cat >saxpy.cu <<'END'
+// kernel: saxpy<float>
+// options: -arch=sm_80
+// block: 4
+// shared: 16
+// arg: float a = 2.5
+// arg: in float x[] = 1..4
+// arg: inout float y[4] = 1*4
+// expect: y = 4.5 7 9.5 12
+#include <stdio.h>
+#include <cstdint>
+#include "offset.h"
+template <class T> __global__ void saxpy(T a, const T *x, T *y) {
+    extern __shared__ T scaled[];
+    int32_t i = threadIdx.x;
+    scaled[i] = a * x[i];
+    y[i] += scaled[i] + OFFSET;
+    if (i == 0) printf("N is %d\n", N);
+}
+END
+    expect_status 0 lanesmith run saxpy.cu -D N=7 --target ptx --level default --json
+    expect_json 'all(.verdict == "pass" and .printed == "N is 7\n" and (.target | test(":sm_80")))'
+}
+
+test_includes_beside_an_opencl_file() {
+    need_target cl:pocl
+    mkdir 'my kernels'
+    echo '#define STEP 1' >'my kernels/step.h'
+    kernel 'my kernels/a.cl' 'expect: 2 3 4 5' '#include "step.h"' 'out[t] = in[t] + STEP;'
+    expect_status 0 lanesmith run 'my kernels/a.cl' --target cl:pocl --level default
+}
+
+run_tests

@@ -1,0 +1,9 @@
+lanesmith_unit_tests(lanesmith_exec)
+foreach(test pool discover)
+  add_dependencies(test_exec_${test} standin_icd)
+endforeach()
+
+# Tests put this folder on LD_LIBRARY_PATH.
+add_library(standin_cuda SHARED standin_cuda/standin_cuda.c)
+set_target_properties(standin_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRARY_OUTPUT_DIRECTORY standin_cuda)
+add_dependencies(test_exec_cuda standin_cuda)
