@@ -1,0 +1,179 @@
+// A bucket's page: the kernel and how it fails on the left, and what to do about it on the right.
+import { evidenceCard, gridCard } from "./bucket_evidence.js";
+import { outputCard } from "./bucket_output.js";
+import { internalCards, kernelCard, logCard } from "./bucket_source.js";
+import { triageForm } from "./bucket_triage.js";
+import { h, show } from "./dom.js";
+import { duration, plural, shellWord } from "./format.js";
+import { bucketUrl } from "./rows.js";
+import { fetchBucket, fileUrl } from "./source.js";
+import {
+  ago,
+  card,
+  commandLine,
+  compilerLabel,
+  kindLabel,
+  lanesmithCommand,
+  notice,
+  stateBadge,
+  titleOf,
+  traitBadges,
+} from "./widgets.js";
+
+/** @param {Bucket} bucket @param {keyof Bucket["files"]} role @param {string} look @param {string} [text] */
+function download(bucket, role, look, text) {
+  const name = bucket.files[role];
+  return h("a", { class: look, href: fileUrl(bucket.id, name), download: name, title: name }, text ?? name);
+}
+
+/** A merged database may hold any text as a link. @param {string} link */
+function vendorLink(link) {
+  return /^https?:\/\//i.test(link)
+    ? h("a", { href: link, rel: "noreferrer", target: "_blank" }, link)
+    : link;
+}
+
+/** @param {Bucket} bucket @param {number} now */
+function bucketHeading(bucket, now) {
+  const original = bucket.duplicate_of;
+  const facts = [
+    stateBadge(bucket.state),
+    original && h("span", "", "of ", h("a", { href: bucketUrl(original) }, original)),
+    kindLabel(bucket.kind),
+    compilerLabel(bucket),
+    h(
+      "span",
+      "muted",
+      `${plural(bucket.hits, "hit")}, first `,
+      ago(bucket.first_seen, now),
+      ", last ",
+      ago(bucket.last_seen, now),
+    ),
+    traitBadges(bucket, now),
+    vendorLink(bucket.link),
+  ];
+  return [
+    h("div", "", h("h1", "", titleOf(bucket)), h("div", "tags wide", facts)),
+    h(
+      "div",
+      "actions",
+      download(bucket, "report", "button", "Download report"),
+      download(bucket, "reproducer", "button primary", "Download reproducer"),
+    ),
+  ];
+}
+
+/** @param {Bucket} bucket @param {Health} health */
+function reproduceCard(bucket, health) {
+  const level = bucket.level && ` --level ${shellWord(bucket.level)}`;
+  return card(
+    "Reproduce",
+    h("span", "tags wide", download(bucket, "ir", ""), download(bucket, "finding", "")),
+    h("p", "", "With ", download(bucket, "reproducer", ""), " alone, as the vendor would:"),
+    commandLine(bucket.reproduce),
+    h("p", "", "With Lanesmith and ", download(bucket, "kernel", ""), ":"),
+    commandLine(`lanesmith run ${bucket.files.kernel} --target ${shellWord(bucket.target)}${level}`),
+    h("p", "", "On every compiler that is installed now:"),
+    lanesmithCommand(`retest ${bucket.id}`, health),
+  );
+}
+
+/** @param {Bucket} bucket @param {number} now */
+function notesCard({ notes }, now) {
+  const items = notes.map((note) =>
+    h("li", "", h("div", "note", note.text), h("span", "muted", ago(note.when, now))),
+  );
+  return notes.length > 0 && card("Notes", null, h("ul", "entries", items.reverse()));
+}
+
+/** @param {Bucket} bucket */
+function similarCard({ similar }) {
+  const items = similar.map((row) =>
+    h(
+      "li",
+      "",
+      h("a", { href: bucketUrl(row.id) }, titleOf(row)),
+      h("div", "tags", stateBadge(row.state), compilerLabel(row), h("span", "muted", `· ${row.why}`)),
+    ),
+  );
+  return card("Similar buckets", null, items.length ? h("ul", "entries", items) : h("p", "muted", "None."));
+}
+
+/** @param {Bucket} bucket */
+function detailsCard(bucket) {
+  const extent = (/** @type {number[]} */ sizes) => sizes.join(" × ").replace(/( × 1)+$/, "");
+  const effort = `${plural(bucket.reduce_compiles, "compile")} in ${duration(bucket.reduce_seconds)}`;
+  const facts = Object.entries({
+    Target: bucket.target,
+    Version: bucket.version,
+    Driver: bucket.driver,
+    Options: bucket.options,
+    Launch: `block ${extent(bucket.block)}, grid ${extent(bucket.grid)}`,
+    Punning: bucket.punning,
+    Features: bucket.features.join(", "),
+    Reduction: bucket.reduce_compiles ? effort : "",
+    Signature: bucket.key,
+    Recipe: bucket.recipe,
+  });
+  const pairs = facts.map(([name, value]) => value && [h("dt", "", name), h("dd", "", value)]);
+  return card("Details", null, h("dl", "", pairs));
+}
+
+/** @param {string} id @param {string} listUrl @returns {import("./widgets.js").Page} */
+export function bucketPage(id, listUrl) {
+  /** @type {Bucket | undefined} */
+  let bucket;
+  /** @type {Health} */
+  let latest;
+  let drawnCase = "";
+  const triage = triageForm(draw);
+  const heading = h("div", "heading");
+  const [failure, where, internals, evidence, context, missing] = Array.from({ length: 6 }, () =>
+    h("div", "stack"),
+  );
+  const columns = h(
+    "div",
+    "columns",
+    h("div", "stack", failure, where, internals),
+    h("div", "stack", evidence, triage.element, context),
+  );
+  const body = h("div", { hidden: true }, heading, columns);
+
+  /** @param {Bucket} fresh */
+  function draw(fresh) {
+    bucket = fresh;
+    // Listings are long, and change only when a better kernel is found.
+    const shownCase = [fresh.id, fresh.kernel, fresh.actual, fresh.log, fresh.ptx].join();
+    if (shownCase !== drawnCase) {
+      show(failure, kernelCard(fresh), outputCard(fresh), logCard(fresh));
+      show(internals, internalCards(fresh));
+      drawnCase = shownCase;
+    }
+    show(heading, bucketHeading(fresh, latest.now));
+    show(where, gridCard(fresh), reproduceCard(fresh, latest));
+    show(evidence, evidenceCard(fresh));
+    show(context, notesCard(fresh, latest.now), similarCard(fresh), detailsCard(fresh));
+    triage.reflect(fresh, latest);
+  }
+
+  const crumbs = h("p", "crumbs", h("a", { href: listUrl }, "Bugs"), " / ", h("code", "", id));
+  return {
+    element: h("div", "", crumbs, missing, body),
+    title: () => (bucket ? titleOf(bucket) : id),
+    async update(health) {
+      const isCurrent = bucket && latest.revision === health.revision;
+      latest = health;
+      try {
+        draw(bucket && isCurrent ? bucket : await fetchBucket(id));
+        show(missing);
+      } catch (error) {
+        bucket = undefined;
+        show(
+          missing,
+          notice("This bucket cannot be shown", h("p", "", /** @type {Error} */ (error).message)),
+        );
+      }
+      body.hidden = !bucket;
+    },
+  };
+}

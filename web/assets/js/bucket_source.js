@@ -1,0 +1,56 @@
+// A bucket's kernel, and what the compiler made of it.
+import { h } from "./dom.js";
+import { plural } from "./format.js";
+import { listing } from "./highlight.js";
+import { card, copyButton } from "./widgets.js";
+
+const SHORT_PTX_LINES = 80;
+
+/** @param {Bucket} bucket */
+export function kernelCard(bucket) {
+  const lines = bucket.kernel.split("\n");
+  const headerLength = Math.max(
+    0,
+    lines.findIndex((line) => line.trim() && !line.startsWith("//")),
+  );
+  const body = listing(lines.slice(headerLength).join("\n"), "c", {
+    firstLine: headerLength + 1,
+    faultLines: bucket.fault_lines.length ? bucket.fault_lines : undefined,
+    operations: bucket.operations,
+  });
+  const operations = bucket.operations.map((operation) => h("mark", "", operation));
+  return card(
+    bucket.reduced ? "Reduced kernel" : "Kernel, not yet reduced",
+    [operations.length > 0 && h("span", "tags", "At fault:", operations), copyButton(bucket.kernel)],
+    headerLength > 0 &&
+      h(
+        "details",
+        "fold",
+        h("summary", "", `Launch, inputs and expected output (${plural(headerLength, "line")})`),
+        listing(lines.slice(0, headerLength).join("\n"), "c"),
+      ),
+    body,
+  );
+}
+
+/** @param {string} title @param {boolean} open @param {Child} body */
+function foldedCard(title, open, body) {
+  return h("details", { class: "card", open }, h("summary", "", h("h2", "", title)), body);
+}
+
+/** @param {Bucket} bucket */
+export function logCard(bucket) {
+  const log = h("pre", { class: "log", tabindex: 0 }, bucket.log.trimEnd());
+  return bucket.log.trim() && foldedCard("Compiler's log", bucket.kind !== "wrong-code" || !bucket.ptx, log);
+}
+
+/** @param {Bucket} bucket */
+export function internalCards({ ptx, ir, operations }) {
+  // The banner and the blank lines would fill the first screen.
+  const instructions = ptx.replace(/^\s*(\/\/.*)?\n/gm, "");
+  const isShort = instructions.split("\n").length <= SHORT_PTX_LINES;
+  return [
+    ptx && foldedCard("PTX", isShort, listing(instructions, "ptx", { operations })),
+    ir && foldedCard("Lanesmith IR", false, listing(ir, "plain")),
+  ];
+}

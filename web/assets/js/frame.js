@@ -1,0 +1,101 @@
+// What surrounds every page: the tabs, the campaign's pulse, the banner, the theme and the keys.
+import { describeCondition } from "./condition.js";
+import { byId, h, show } from "./dom.js";
+import { moment } from "./format.js";
+import { isSnapshot } from "./source.js";
+
+const THEMES = ["auto", "light", "dark"];
+
+/** @param {Health | undefined} health @param {string} trouble why the data is stale, or "" @param {string} title */
+export function drawFrame(health, trouble, title) {
+  const { tone, label, headline, detail } =
+    health && !trouble
+      ? describeCondition(health)
+      : { tone: "bad", label: "No data", headline: "This page is not being updated:", detail: trouble };
+  const onHealth = location.hash.startsWith("#/health");
+  show(
+    byId("tabs"),
+    h("a", { href: "#/", "aria-current": !onHealth && "page" }, "Bugs"),
+    h("a", { href: "#/health", "aria-current": onHealth && "page" }, "Health"),
+  );
+  show(
+    byId("pulse"),
+    h("a", { class: `pulse ${tone}`, href: "#/health" }, isSnapshot && "Snapshot: ", label),
+  );
+  // Only the headline is announced, as the detail changes at each poll.
+  show(
+    byId("banner"),
+    headline && h("p", `banner ${tone}`, h("strong", { role: "alert" }, headline), " ", detail),
+  );
+  const key = (/** @type {string} */ name) => h("kbd", "", name);
+  show(
+    byId("footer"),
+    isSnapshot
+      ? health && h("span", "", `Exported ${moment(health.now)}. All times count back from then.`)
+      : h("span", "", h("a", { href: "api/buckets" }, "JSON"), " · ", h("a", { href: "metrics" }, "Metrics")),
+    h(
+      "span",
+      "keys",
+      key("/"),
+      " search ",
+      key("j"),
+      key("k"),
+      " next and previous bug ",
+      key("Enter"),
+      " open",
+    ),
+  );
+  document.title = `${tone === "bad" ? `⚠ ${label} · ` : ""}${title} · Lanesmith`;
+}
+
+/** Reads the saved theme, or saves one. A browser may forbid both. @param {string} [theme] */
+function savedTheme(theme) {
+  try {
+    if (theme) localStorage.setItem("theme", theme);
+    return localStorage.getItem("theme") ?? "auto";
+  } catch {
+    return theme ?? "auto";
+  }
+}
+
+/** @param {string} theme */
+function applyTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  byId("theme").textContent = `Theme: ${theme}`;
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  const search = document.getElementById("search");
+  if (event.key === "/" && search) {
+    event.preventDefault();
+    search.focus();
+  } else if (event.key === "j" || event.key === "k") {
+    const links = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(".row-link")]);
+    const at = links.findIndex((link) => link === document.activeElement);
+    links[Math.max(0, at + (event.key === "j" ? 1 : -1))]?.focus();
+  }
+}
+
+/** @param {MouseEvent} event */
+async function onCopy({ target }) {
+  if (!(target instanceof HTMLElement) || target.dataset.copy === undefined) return;
+  target.textContent = await navigator.clipboard.writeText(target.dataset.copy).then(
+    () => "Copied",
+    () => "Not allowed",
+  );
+  setTimeout(() => (target.textContent = "Copy"), 1500);
+}
+
+export function setUpFrame() {
+  applyTheme(savedTheme());
+  byId("theme").addEventListener("click", () => {
+    const at = THEMES.indexOf(document.documentElement.dataset.theme ?? "");
+    applyTheme(savedTheme(THEMES[(at + 1) % THEMES.length]));
+  });
+  byId("skip").addEventListener("click", () => byId("page").focus());
+  document.addEventListener("keydown", onKey);
+  document.addEventListener("click", onCopy);
+}

@@ -1,0 +1,173 @@
+// The health page: plots, targets, pending reductions, avoided features and campaigns.
+import { timeChart } from "./chart.js";
+import { conditionBadge, gettingStarted } from "./condition.js";
+import { h, show } from "./dom.js";
+import { count, duration, plural, short } from "./format.js";
+import { bucketUrl, overviewUrl, TRAITS } from "./rows.js";
+import { ago, badge, card, compilerLabel, table, tile, titleOf } from "./widgets.js";
+
+const MOST_PENDING_SHOWN = 6;
+const TWO_CHARTS_WIDTH = 860;
+// After a campaign has ended as asked, idle time gets no more of the plot than this share of the rest.
+const IDLE_SHARE = 0.25;
+
+/** @param {Health} health */
+function healthTiles(health) {
+  const heartbeat = Math.max(0, ...health.campaigns.map((campaign) => campaign.heartbeat));
+  return [
+    {
+      label: "Kernels a second",
+      value: short(health.rate),
+      hint: ["last heartbeat ", ago(heartbeat, health.now)],
+    },
+    { label: "Kernels tested", value: short(health.kernels), hint: `in ${plural(health.runs, "run")}` },
+    { label: "Distinct bugs", value: count(health.bugs), hint: "reduced; open or fixed" },
+    {
+      label: "Pending reductions",
+      value: count(health.pending),
+      hint: "failures with no bug yet",
+      href: overviewUrl({ only: "pending" }),
+    },
+  ].map(tile);
+}
+
+/** @param {Health} health @param {number} room */
+function chartCards({ series, condition, now, campaigns }, room) {
+  if (!series.length) return null;
+  const last = series[series.length - 1].end;
+  const idleEnd = condition === "stopped" ? Math.min(now, last + (last - series[0].start) * IDLE_SHARE) : now;
+  const end = campaigns.some((campaign) => campaign.alive) ? last : Math.max(last, idleEnd);
+  const width = Math.max(240, (room > TWO_CHARTS_WIDTH ? room / 2 : room) - 40);
+  /** @param {"bugs" | "rate"} field @param {string} label @param {string} unit @param {number} leastStep */
+  function plot(field, label, unit, leastStep) {
+    const spans = series.map((point) => ({ ...point, value: point[field] }));
+    return card(label, null, timeChart(spans, { width, end, label, unit, leastStep }));
+  }
+  return h(
+    "div",
+    "halves",
+    plot("bugs", "Distinct bugs over time", "bugs", 1),
+    plot("rate", "Kernels a second", "kernels/s", 0.01),
+  );
+}
+
+/** @param {Campaign} campaign @param {TargetHealth} target */
+function targetStatus(campaign, target) {
+  if (target.set_aside) return [badge("bad", "set aside"), h("div", "prose muted", target.set_aside)];
+  if (!campaign.alive) return conditionBadge(campaign.condition);
+  return target.stalled
+    ? badge("bad", "silent")
+    : badge("good", target.last_activity ? "running" : "starting");
+}
+
+/** @param {Campaign[]} campaigns @param {number} now */
+function targetsCard(campaigns, now) {
+  const rows = campaigns.flatMap((campaign) =>
+    campaign.targets.map((target) => [
+      [
+        h("code", "", target.name),
+        campaigns.length > 1 && h("div", "muted", `${campaign.host}, process ${campaign.pid}`),
+      ],
+      targetStatus(campaign, target),
+      campaign.alive ? short(target.rate) : "–",
+      count(target.runs),
+      count(target.unsupported),
+      count(target.restarts),
+      ago(target.last_activity, now),
+    ]),
+  );
+  const headings = [
+    "Target",
+    "Status",
+    ">Runs a second",
+    ">Runs",
+    ">Unsupported",
+    ">Restarts",
+    ">Last activity",
+  ];
+  return card(
+    "Targets",
+    null,
+    rows.length ? table(headings, rows) : h("p", "muted", "No target has reported."),
+  );
+}
+
+/** @param {Map<string, Row>} rows @param {number} now */
+function pendingCard(rows, now) {
+  const pending = [...rows.values()].filter((row) => TRAITS.pending.holds(row, now));
+  const oldest = pending.sort((a, b) => a.first_seen - b.first_seen).slice(0, MOST_PENDING_SHOWN);
+  const cells = oldest.map((row) => [
+    h("a", { class: "prose", href: bucketUrl(row.id) }, titleOf(row)),
+    compilerLabel(row),
+    duration(now - row.first_seen),
+  ]);
+  return card(
+    "Pending reductions",
+    pending.length > oldest.length &&
+      h("a", { href: overviewUrl({ only: "pending" }) }, `All ${count(pending.length)}`),
+    cells.length
+      ? table(["Failure", "Compiler", ">Waiting"], cells)
+      : h("p", "muted", "No failure is waiting."),
+  );
+}
+
+/** @param {Campaign[]} campaigns @param {Map<string, Row>} rows */
+function avoidedCard(campaigns, rows) {
+  const distinct = new Map(
+    campaigns.flatMap(({ avoided }) => avoided).map((item) => [JSON.stringify(item), item]),
+  );
+  const cells = [...distinct.values()].map(({ feature, compiler, bucket }) => [
+    h("code", "", feature),
+    compiler,
+    bucket && h("a", { class: "prose", href: bucketUrl(bucket) }, rows.get(bucket)?.title ?? bucket),
+  ]);
+  return card(
+    "Avoided features",
+    "so that a frequent bug hides no others",
+    cells.length
+      ? table(["Feature", "Compiler", "Because of"], cells)
+      : h("p", "muted", "Nothing is being avoided."),
+  );
+}
+
+/** @param {Health} health */
+function campaignsCard({ campaigns, now }) {
+  const rows = campaigns.map((campaign) => [
+    [conditionBadge(campaign.condition), h("div", "prose muted", campaign.end_reason)],
+    [h("code", "prose", campaign.command), h("div", "muted", `${campaign.host}, process ${campaign.pid}`)],
+    ago(campaign.started, now),
+    duration(campaign.heartbeat - campaign.started),
+    count(campaign.jobs),
+    count(campaign.kernels),
+  ]);
+  return card(
+    "Campaigns",
+    null,
+    table(["Status", "Command", ">Started", ">Ran for", ">Jobs", ">Kernels"], rows),
+  );
+}
+
+/** @param {import("./source.js").RowList} list @returns {import("./widgets.js").Page} */
+export function healthPage(list) {
+  const element = h("div", "stack");
+  return {
+    element,
+    title: () => "Health",
+    async update(health) {
+      await list.catchUp(health);
+      const { campaign: worst, now } = health;
+      const current = [
+        ...(worst && !worst.alive ? [worst] : []),
+        ...health.campaigns.filter(({ alive }) => alive),
+      ];
+      const body = () => [
+        h("div", "tiles", healthTiles(health)),
+        chartCards(health, element.clientWidth),
+        targetsCard(current, now),
+        h("div", "halves", pendingCard(list.rows, now), avoidedCard(current, list.rows)),
+        campaignsCard(health),
+      ];
+      show(element, h("h1", "unseen", "Health"), worst ? body() : gettingStarted(health));
+    },
+  };
+}

@@ -1,0 +1,74 @@
+// Numbered, coloured listings of OpenCL C, CUDA and PTX.
+import { h } from "./dom.js";
+import { plural } from "./format.js";
+import { scroller } from "./widgets.js";
+
+const MOST_LINES = 3000;
+const MOST_COLUMNS = 2000;
+
+// The name of each group is the class of what it matches.
+const COMMENT = /(?<comment>\/\/.*|\/\*.*?\*\/)/;
+const STRING = /(?<string>"(?:[^"\\]|\\.)*")/;
+const LITERAL = /(?<literal>\b\d[\w.]*)/;
+const C_KEYWORDS = `if else for while do switch case default break continue return goto struct union typedef const
+  volatile restrict static inline extern kernel global local constant private template typename operator auto
+  sizeof asm`;
+const C_RULES = [
+  COMMENT,
+  STRING,
+  LITERAL,
+  new RegExp(`(?<keyword>#\\s*\\w+|\\b(?:__\\w+__|${C_KEYWORDS.split(/\s+/).join("|")})\\b)`),
+  /(?<type>\b(?:void|bool|(?:un)?signed|\w+_t|u?(?:char|short|int|long|longlong|float|double)\d*)\b)/,
+  /(?<call>\b\w+(?=\())/,
+  /(?<name>\w+)/,
+];
+const PTX_RULES = [COMMENT, STRING, /(?<name>[%$][\w.]+)/, /(?<type>\.\w+)/, LITERAL, /(?<call>\w[\w.:]*)/];
+
+/** @param {RegExp[]} rules */
+function anyOf(rules) {
+  return new RegExp(`${rules.map((rule) => rule.source).join("|")}|\\s+|[^]`, "g");
+}
+
+const SYNTAXES = { c: anyOf(C_RULES), ptx: anyOf(PTX_RULES), plain: /[^]+/g };
+
+/** Whether the word spells the operation: "min.s32" does "min". @param {string} word @param {string} operation */
+function spells(word, operation) {
+  const bare = word.replace(/^_+/, "");
+  return bare === operation || bare.startsWith(`${operation}.`);
+}
+
+/** @param {string} line @param {RegExp} syntax @param {string[]} operations to be marked */
+function colourLine(line, syntax, operations) {
+  const pieces = [...line.slice(0, MOST_COLUMNS).matchAll(syntax)].map((match) => {
+    const [word] = match;
+    const role = Object.entries(match.groups ?? {}).find(([, text]) => text)?.[0];
+    if (role && operations.some((operation) => spells(word, operation))) return h("mark", "", word);
+    return role && role !== "name" ? h("span", role, word) : word;
+  });
+  return line.length > MOST_COLUMNS ? [...pieces, " …"] : pieces;
+}
+
+/**
+ * With `faultLines`, operations are marked on those lines alone. Without, each line that has one is at fault.
+ * @param {string} text
+ * @param {keyof typeof SYNTAXES} syntax
+ * @param {{firstLine?: number, faultLines?: number[], operations?: string[]}} [options]
+ */
+export function listing(text, syntax, { firstLine = 1, faultLines, operations = [] } = {}) {
+  const lines = text.trimEnd().split("\n");
+  const rows = lines.slice(0, MOST_LINES).map((line, index) => {
+    const number = firstLine + index;
+    const code = h(
+      "span",
+      "",
+      colourLine(line, SYNTAXES[syntax], faultLines?.includes(number) === false ? [] : operations),
+    );
+    const atFault = faultLines?.includes(number) ?? code.querySelector("mark");
+    return h("div", { class: atFault ? "line fault" : "line", "data-line": number }, code);
+  });
+  return [
+    scroller(h("div", "listing", rows)),
+    lines.length > MOST_LINES &&
+      h("p", "muted", `${plural(lines.length - MOST_LINES, "more line")} not shown.`),
+  ];
+}

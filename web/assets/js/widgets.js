@@ -1,0 +1,114 @@
+// Pieces that several pages use.
+import { h } from "./dom.js";
+import { duration, moment, shellWord } from "./format.js";
+import { isOpen, RARE_HITS, TRAITS } from "./rows.js";
+
+/**
+ * A page. `update` is called when it opens, when the URL's query changes, and at each poll.
+ * @typedef {{element: HTMLElement, title: () => string, update: (health: Health) => Promise<void> | void}} Page
+ */
+
+/** @param {number} when @param {number} now */
+export function ago(when, now) {
+  if (!when) return "never";
+  return h("time", { title: moment(when) }, now - when < 5 ? "just now" : `${duration(now - when)} ago`);
+}
+
+/** @param {string} tone @param {string} text @param {string} [meaning] */
+export function badge(tone, text, meaning) {
+  return h("span", { class: `badge ${tone}`, title: meaning }, text);
+}
+
+/** @type {Record<string, string>} */
+const STATE_TONES = { new: "info", confirmed: "warn", reported: "violet", fixed: "good" };
+
+/** @param {string} state */
+export function stateBadge(state) {
+  return badge(STATE_TONES[state] ?? "plain", state);
+}
+
+/** @param {string} kind */
+export function kindLabel(kind) {
+  return h("span", { class: "kind", "data-kind": kind }, kind);
+}
+
+/** @param {Row} row */
+export function compilerLabel(row) {
+  return h(
+    "span",
+    "",
+    row.compiler,
+    row.stage && row.stage !== row.compiler && h("span", "muted", ` ${row.stage}`),
+  );
+}
+
+/** What should catch the eye. @param {Row} row @param {number} now */
+export function traitBadges(row, now) {
+  return (
+    isOpen(row) && [
+      TRAITS.recent.holds(row, now) && badge("solid", "24 h", "First seen in the last 24 hours"),
+      TRAITS.rare.holds(row, now) && badge("outline", "rare", `Hit at most ${RARE_HITS} times`),
+      row.suspect && badge("warn", "suspect", "Seen only in the PTX interpreter, and nothing else passes"),
+      !row.reduced && badge("plain", "unreduced", "It may turn out to be a known bug"),
+    ]
+  );
+}
+
+/** @param {Row} row */
+export function titleOf(row) {
+  return row.title || `Untitled ${row.kind}`;
+}
+
+/** @param {string} title @param {Child} aside @param {Child[]} body */
+export function card(title, aside, ...body) {
+  return h("section", "card", h("header", "", h("h2", "", title), h("div", "aside", aside)), body);
+}
+
+/** A figure with its label. @param {{label: string, value: string, hint: Child, href?: string}} figure */
+export function tile({ label, value, hint, href }) {
+  const parts = [h("span", "label", label), h("strong", "", value), h("span", "muted", hint)];
+  return h(href ? "a" : "div", { class: "tile", href }, parts);
+}
+
+/**
+ * Headings that start with ">" are over numbers.
+ * @param {string[]} headings @param {Child[][]} rows
+ */
+export function table(headings, rows) {
+  const classes = headings.map((heading) => (heading.startsWith(">") ? "number" : ""));
+  const head = headings.map((heading, at) => h("th", classes[at], heading.replace(/^>/, "")));
+  const body = rows.map((cells) =>
+    h(
+      "tr",
+      "",
+      cells.map((cell, at) => h("td", classes[at], cell)),
+    ),
+  );
+  return scroller(h("table", "", h("thead", "", h("tr", "", head)), h("tbody", "", body)));
+}
+
+/** What may overflow takes the focus, so that the keyboard can scroll it. @param {Child} content */
+export function scroller(content) {
+  return h("div", { class: "scroller", tabindex: 0 }, content);
+}
+
+/** main.js handles the click. @param {string} text */
+export function copyButton(text) {
+  return navigator.clipboard && h("button", { class: "quiet", type: "button", "data-copy": text }, "Copy");
+}
+
+/** @param {string} command */
+export function commandLine(command) {
+  return h("div", "command", h("code", "", command), copyButton(command));
+}
+
+/** A command on this database. @param {string} words @param {Health} health */
+export function lanesmithCommand(words, health) {
+  const isUsual = !health.database || health.database === "lanesmith-db";
+  return commandLine(`lanesmith ${words}${isUsual ? "" : ` --db ${shellWord(health.database ?? "")}`}`);
+}
+
+/** @param {string} title @param {Child[]} body */
+export function notice(title, ...body) {
+  return h("section", "card notice", h("h2", "", title), body);
+}

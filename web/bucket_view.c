@@ -1,0 +1,76 @@
+#include "web/bucket_view.h"
+
+#include "triage/export/export.h"
+#include "triage/store/bucket_json.h"
+#include "triage/store/fields.h"
+
+enum { MOST_SIMILAR = 8 };
+
+// Likeness by operations scores up to 1, and stated relations come before it.
+typedef struct {
+    const BucketRow *row;
+    double score;
+    const char *why;
+} Likeness;
+
+static bool list_has(const StringList *list, const char *text) {
+    LIST_EACH(item, list)
+        if (strcmp(*item, text) == 0)
+            return true;
+    return false;
+}
+
+static Likeness compare(const Bucket *bucket, const BucketRow *other) {
+    const BucketRow *row = &bucket->row;
+    if (strcmp(row->duplicate_of.text, other->id.text) == 0)
+        return (Likeness){other, 5, "the original"};
+    if (strcmp(other->duplicate_of.text, row->id.text) == 0)
+        return (Likeness){other, 4, "a duplicate"};
+    if (list_has(&bucket->linked, other->id.text))
+        return (Likeness){other, 3, "linked"};
+    if (!row->reduced || !other->reduced || row->kind != other->kind)
+        return (Likeness){0};
+    if (strcmp(row->title, other->title) == 0)
+        return (Likeness){other, 2, "the same title"};
+    size_t shared = 0;
+    LIST_EACH(operation, &row->operations)
+        shared += list_has(&other->operations, *operation);
+    if (!shared)
+        return (Likeness){0};
+    double share = 2.0 * (double)shared / (double)(row->operations.count + other->operations.count);
+    return (Likeness){other, strcmp(row->compiler, other->compiler) == 0 ? share : share / 2,
+                      share >= 1 ? "the same operations" : "operations in common"};
+}
+
+static void put_similar(json_t *json, const Bucket *bucket, const BucketRowList *rows) {
+    Likeness best[MOST_SIMILAR + 1] = {0}; // the last place is for what falls off
+    LIST_EACH(other, rows) {
+        if (strcmp(other->id.text, bucket->row.id.text) == 0)
+            continue;
+        Likeness likeness = compare(bucket, other);
+        size_t at = MOST_SIMILAR;
+        for (; at > 0 && likeness.score > best[at - 1].score; at--)
+            best[at] = best[at - 1];
+        best[at] = likeness;
+    }
+    json_t *similar = json_array_at(json, "similar");
+    for (size_t i = 0; i < MOST_SIMILAR && best[i].row; i++) {
+        json_t *entry = bucket_row_to_json(best[i].row);
+        json_put(entry, "why", json_string(best[i].why));
+        json_push(similar, entry);
+    }
+}
+
+json_t *bucket_view_to_json(const Bucket *bucket, const BucketRowList *rows) {
+    static const char *const ROLES[EXPORT_FILE_COUNT] = {
+        [EXPORT_KERNEL] = "kernel",         [EXPORT_IR] = "ir",
+        [EXPORT_FINDING] = "finding",       [EXPORT_REPORT] = "report",
+        [EXPORT_REPRODUCER] = "reproducer",
+    };
+    json_t *json = bucket_to_json(bucket), *files = json_object_at(json, "files");
+    for (ExportFile file = 0; file < EXPORT_FILE_COUNT; file++)
+        json_put(files, ROLES[file], json_of_text(export_file_name(bucket, file)));
+    json_put(json, "reproduce", json_of_text(export_reproducer_command(bucket)));
+    put_similar(json, bucket, rows);
+    return json;
+}

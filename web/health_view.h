@@ -1,0 +1,16 @@
+// The campaigns' health, as JSON and as Prometheus metrics. docs/dashboard.md lists the fields of each.
+#pragma once
+
+#include "triage/store/health.h"
+#include "util/buffer.h"
+
+#include <jansson.h>
+
+typedef struct {
+    uint64_t bugs; // reduced, and open or fixed
+    uint64_t pending;
+} BucketCounts;
+
+BucketCounts health_count_buckets(const BucketRowList *rows);
+json_t *health_to_json(const Health *health, const BucketRowList *rows, int64_t now);
+void health_append_metrics(const Health *health, const BucketRowList *rows, int64_t now, Buffer *out);

@@ -1,0 +1,195 @@
+#include "web/routes.h"
+
+#include "triage/export/export.h"
+#include "triage/store/fields.h"
+#include "util/clock.h"
+#include "util/files.h"
+#include "web/assets.h"
+#include "web/bucket_view.h"
+#include "web/health_view.h"
+
+#include <stdlib.h>
+
+#define BUCKET_PATH "/api/buckets/"
+
+typedef struct {
+    Arena arena;
+    Database *database;
+    const Guard *guard;
+    const Request *request;
+    Reply *reply;
+} Exchange;
+
+static bool refuse_unreadable(Exchange *exchange, const Error *error) {
+    return reply_refuse(exchange->reply, HTTP_UNAVAILABLE, "%s", error->message);
+}
+
+static bool refresh(Exchange *exchange) {
+    Error error;
+    return database_refresh(exchange->database, &error) || refuse_unreadable(exchange, &error);
+}
+
+static bool check_only_reads(Exchange *exchange, const char *allow) {
+    if (request_only_reads(exchange->request))
+        return true;
+    exchange->reply->allow = allow;
+    return reply_refuse(exchange->reply, HTTP_METHOD_NOT_ALLOWED, "this path takes only %s", allow);
+}
+
+static void answer_list(Exchange *exchange) {
+    row_cache_append_list(&exchange->database->cache, &exchange->reply->body);
+}
+
+static void answer_changes(Exchange *exchange) {
+    const char *since = exchange->request->since;
+    row_cache_append_changes(&exchange->database->cache, since ? strtoull(since, NULL, 10) : 0,
+                             &exchange->reply->body);
+}
+
+static bool read_health(Exchange *exchange, Health *health) {
+    Store *store = exchange->database->store;
+    Error error;
+    *health = (Health){0};
+    return !store || store_health(store, &exchange->arena, health, &error) ||
+           refuse_unreadable(exchange, &error);
+}
+
+static void answer_health(Exchange *exchange) {
+    static const char *const POLICIES[] = {
+        [WRITES_OPEN] = "open", [WRITES_NEED_TOKEN] = "token", [WRITES_CLOSED] = "closed"};
+    const Database *database = exchange->database;
+    Health health;
+    if (!read_health(exchange, &health))
+        return;
+    WritePolicy policy =
+        database->is_writable ? guard_write_policy(exchange->guard, exchange->request->host) : WRITES_CLOSED;
+    json_t *json = health_to_json(&health, &database->cache.rows, clock_unix());
+    json_put(json, "database", json_of_text(database->path));
+    json_put(json, "exists", json_boolean(database->store));
+    json_put(json, "writes", json_string(POLICIES[policy]));
+    json_put(json, "revision", json_integer((json_int_t)database->cache.revision));
+    reply_json(exchange->reply, json);
+}
+
+static void answer_metrics(Exchange *exchange) {
+    Health health;
+    if (!read_health(exchange, &health))
+        return;
+    exchange->reply->content_type = "text/plain; version=0.0.4; charset=utf-8";
+    health_append_metrics(&health, &exchange->database->cache.rows, clock_unix(), &exchange->reply->body);
+}
+
+static bool find_bucket(Exchange *exchange, const char *prefix, Bucket **bucket) {
+    Store *store = exchange->database->store;
+    BucketId id;
+    Error error = {"there is no database yet"};
+    if (!store || !store_find(store, prefix, &id, &error))
+        return reply_refuse(exchange->reply, HTTP_NOT_FOUND, "%s", error.message);
+    if (!store_get(store, &exchange->arena, id.text, bucket, &error))
+        return refuse_unreadable(exchange, &error);
+    return *bucket || reply_refuse(exchange->reply, HTTP_NOT_FOUND, "bucket %s has gone", id.text);
+}
+
+// The mark refers to the strings of `json`.
+static bool read_mark(json_t *json, Mark *mark, Error *error) {
+    const char *state = NULL;
+    json_error_t cause;
+    if (json_unpack_ex(json, &cause, JSON_STRICT, "{s?s s?s s?s s?s}", "state", &state, "duplicate_of",
+                       &mark->duplicate_of, "link", &mark->link, "note", &mark->note) != 0)
+        return FAIL(error, "a change is an object of the strings state, duplicate_of, link and note: %s",
+                    cause.text);
+    mark->set_state = state != NULL;
+    return !state || bucket_state_parse(state, &mark->state) ||
+           FAIL(error, "there is no state '%.40s'", state);
+}
+
+static bool mark_bucket(Exchange *exchange, const char *id) {
+    if (!exchange->database->is_writable)
+        return reply_refuse(exchange->reply, HTTP_FORBIDDEN, "the server may not write to this database");
+    const Buffer *body = &exchange->request->body;
+    json_error_t cause;
+    json_t *json = json_loadb(buffer_text(body), body->length, JSON_REJECT_DUPLICATES, &cause);
+    if (!json)
+        return reply_refuse(exchange->reply, HTTP_BAD_REQUEST, "the body is not JSON: %s", cause.text);
+    Mark mark = {0};
+    Error error;
+    bool marked = read_mark(json, &mark, &error) && store_mark(exchange->database->store, id, &mark, &error);
+    json_decref(json);
+    return marked || reply_refuse(exchange->reply, HTTP_BAD_REQUEST, "%s", error.message);
+}
+
+static void answer_bucket(Exchange *exchange, const char *id) {
+    bool is_post = strcmp(exchange->request->method, "POST") == 0;
+    Bucket *bucket = NULL;
+    if ((!is_post && !check_only_reads(exchange, "GET, HEAD, POST")) || !refresh(exchange) ||
+        !find_bucket(exchange, id, &bucket))
+        return;
+    if (is_post && !(mark_bucket(exchange, bucket->row.id.text) && find_bucket(exchange, id, &bucket)))
+        return;
+    reply_json(exchange->reply, bucket_view_to_json(bucket, &exchange->database->cache.rows));
+}
+
+static void answer_file(Exchange *exchange, const char *id, const char *name) {
+    Reply *reply = exchange->reply;
+    Bucket *bucket = NULL;
+    if (!check_only_reads(exchange, "GET, HEAD") || !refresh(exchange) || !find_bucket(exchange, id, &bucket))
+        return;
+    for (ExportFile file = 0; file < EXPORT_FILE_COUNT; file++) {
+        if (strcmp(name, export_file_name(bucket, file)) == 0) {
+            reply->content_type = "application/octet-stream";
+            reply->file_name = name;
+            export_render(bucket, file, &reply->body);
+            return;
+        }
+    }
+    reply_refuse(reply, HTTP_NOT_FOUND, "bucket %s has no such file", bucket->row.id.text);
+}
+
+static bool answer_asset(Exchange *exchange, const char *path) {
+    for (const Asset *asset = asset_table; asset->name; asset++) {
+        if (*path != '/' || strcmp(path[1] ? path + 1 : ASSET_PAGE, asset->name) != 0)
+            continue;
+        if (check_only_reads(exchange, "GET, HEAD")) {
+            exchange->reply->content_type = asset->content_type;
+            buffer_puts(&exchange->reply->body, asset->text);
+        }
+        return true;
+    }
+    return false;
+}
+
+static void route(Exchange *exchange, const char *path) {
+    static const struct {
+        const char *path;
+        void (*answer)(Exchange *);
+    } READERS[] = {
+        {"/api/buckets", answer_list},
+        {"/api/changes", answer_changes},
+        {"/api/health", answer_health},
+        {"/metrics", answer_metrics},
+    };
+    for (size_t i = 0; i < COUNT_OF(READERS); i++) {
+        if (strcmp(path, READERS[i].path) != 0)
+            continue;
+        if (check_only_reads(exchange, "GET, HEAD") && refresh(exchange))
+            READERS[i].answer(exchange);
+        return;
+    }
+    if (text_starts_with(path, BUCKET_PATH)) {
+        const char *id = path + strlen(BUCKET_PATH), *slash = strchr(id, '/');
+        if (slash)
+            answer_file(exchange, arena_strndup(&exchange->arena, id, (size_t)(slash - id)), slash + 1);
+        else
+            answer_bucket(exchange, id);
+    } else if (!answer_asset(exchange, path)) {
+        reply_refuse(exchange->reply, HTTP_NOT_FOUND, "there is nothing at this path");
+    }
+}
+
+void routes_answer(Database *database, const Guard *guard, const Request *request, Reply *reply) {
+    Exchange exchange = {.database = database, .guard = guard, .request = request, .reply = reply};
+    reply->status = HTTP_OK;
+    reply->content_type = "application/json";
+    route(&exchange, request->path);
+    arena_free(&exchange.arena);
+}

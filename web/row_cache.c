@@ -1,0 +1,119 @@
+#include "web/row_cache.h"
+
+#include "triage/store/bucket_json.h"
+#include "util/clock.h"
+#include "web/http.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+// No second has this many revisions, so a server that starts from the time is past all earlier servers.
+enum { REVISIONS_A_SECOND = 1000000 };
+
+static bool same_text(const char *a, const char *b) {
+    return strcmp(a, b) == 0;
+}
+
+static bool same_row(const BucketRow *a, const BucketRow *b) {
+    if (a->operations.count != b->operations.count)
+        return false;
+    for (size_t i = 0; i < a->operations.count; i++)
+        if (!same_text(a->operations.items[i], b->operations.items[i]))
+            return false;
+    return a->kind == b->kind && a->state == b->state && a->hits == b->hits &&
+           a->first_seen == b->first_seen && a->last_seen == b->last_seen && a->reduced == b->reduced &&
+           a->interpreted == b->interpreted && a->suspect == b->suspect && a->lines == b->lines &&
+           same_text(a->title, b->title) && same_text(a->compiler, b->compiler) &&
+           same_text(a->stage, b->stage) && same_text(a->link, b->link) &&
+           same_text(a->duplicate_of.text, b->duplicate_of.text);
+}
+
+// Encoded as a list of one, less the brackets, it has the indentation that it has in any list.
+static char *encode_row(const BucketRow *row) {
+    Buffer list = {0};
+    http_append_json(&list, json_pack("[o]", bucket_row_to_json(row)), JSON_INDENT(2));
+    buffer_truncate(&list, list.length - strlen("\n]"));
+    char *json = checked_strdup(list.data + strlen("["));
+    buffer_free(&list);
+    return json;
+}
+
+static void free_rows(RowCache *cache) {
+    for (size_t i = 0; i < cache->rows.count; i++)
+        free(cache->encoded[i].json);
+    arena_free(&cache->arena);
+}
+
+// Walks the two lists together, and moves over what has not changed.
+static void encode_rows(RowCache *fresh, RowCache *old) {
+    size_t at = 0, kept = 0;
+    for (size_t i = 0; i < fresh->rows.count; i++) {
+        const BucketRow *row = &fresh->rows.items[i];
+        while (at < old->rows.count && strcmp(old->rows.items[at].id.text, row->id.text) < 0)
+            at++;
+        bool was_there = at < old->rows.count && same_text(old->rows.items[at].id.text, row->id.text);
+        kept += was_there;
+        if (was_there && same_row(&old->rows.items[at], row)) {
+            fresh->encoded[i] = old->encoded[at];
+            old->encoded[at].json = NULL;
+        } else {
+            fresh->encoded[i] = (EncodedRow){encode_row(row), fresh->revision};
+        }
+    }
+    fresh->last_removal = old->is_loaded && kept == old->rows.count ? old->last_removal : fresh->revision;
+}
+
+static uint64_t next_revision(const RowCache *cache) {
+    uint64_t by_time = (uint64_t)clock_unix() * REVISIONS_A_SECOND;
+    return MAX_OF(cache->revision + 1, by_time);
+}
+
+bool row_cache_refresh(RowCache *cache, Store *store, Error *error) {
+    StoreChanges changes;
+    if (!store_changes(store, &changes, error))
+        return false;
+    if (cache->is_loaded && changes.rows == cache->store_counter)
+        return true;
+    RowCache fresh = {.is_loaded = true, .store_counter = changes.rows, .revision = next_revision(cache)};
+    if (!store_list(store, &fresh.arena, &fresh.rows, error)) {
+        arena_free(&fresh.arena);
+        return false;
+    }
+    fresh.encoded = ARENA_ARRAY(&fresh.arena, EncodedRow, fresh.rows.count);
+    encode_rows(&fresh, cache);
+    free_rows(cache);
+    *cache = fresh;
+    return true;
+}
+
+void row_cache_clear(RowCache *cache) {
+    uint64_t revision = next_revision(cache);
+    free_rows(cache);
+    *cache = (RowCache){.revision = revision, .last_removal = revision};
+}
+
+static void append_rows(const RowCache *cache, uint64_t since, Buffer *out) {
+    size_t count = 0;
+    buffer_putc(out, '[');
+    for (size_t i = 0; i < cache->rows.count; i++) {
+        if (cache->encoded[i].revision <= since)
+            continue;
+        if (count++)
+            buffer_putc(out, ',');
+        buffer_puts(out, cache->encoded[i].json);
+    }
+    buffer_puts(out, count ? "\n]" : "]");
+}
+
+void row_cache_append_list(const RowCache *cache, Buffer *out) {
+    append_rows(cache, 0, out);
+    buffer_putc(out, '\n');
+}
+
+void row_cache_append_changes(const RowCache *cache, uint64_t since, Buffer *out) {
+    bool whole = !since || since < cache->last_removal || since > cache->revision;
+    buffer_printf(out, "{\"revision\":%" PRIu64 ",\"whole\":%s,\"rows\":", cache->revision,
+                  whole ? "true" : "false");
+    append_rows(cache, whole ? 0 : since, out);
+    buffer_putc(out, '}');
+}
