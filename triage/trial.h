@@ -37,6 +37,10 @@ Trial trial_run(Arena *arena, const Bench *bench, const Kernel *kernel, const Ev
 void trial_run_batch(Arena *arena, const Bench *benches, const Kernel *const *kernels, Trial *trials,
                      size_t count);
 
+// Runs edited copies of a trial's PTX in place of its source, in parallel.
+void trial_run_ptx(Arena *arena, const Bench *bench, const Trial *original, const char *const *texts,
+                   Trial *trials, size_t count);
+
 // Whether the compiler did something wrong: not a pass, not unsupported, and no trouble of the machine.
 bool trial_failed(const Trial *trial);
 // Whether the kernel ran and gave the expected words.

@@ -1,0 +1,129 @@
+// Passes that simplify an operation in place.
+#include "triage/reduce/cost.h"
+#include "triage/reduce/reducer.h"
+
+static bool is_computed(const Node *node) {
+    return node->expr && node->is_value && !node->is_plumbing && type_is_number(node->expr->type);
+}
+
+static bool is_conversion(const Expr *expr) {
+    return expr->kind == EXPR_OP && expr->op == OP_CONVERT;
+}
+
+// ---- Hoisting: an operation becomes one of its operands. ----
+
+// A choice is an operand's number, and how many conversions to strip from it.
+enum { STRIP = 64 };
+
+// Operands that are more than an input go first: the failure is likelier to come through them.
+static uint64_t weight_of(const Proposal *proposal, size_t number) {
+    uint64_t weight = expr_cost(proposal->kernel, proposal->nodes[number].expr);
+    for (size_t i = number; i < proposal->nodes[number].end; i++) {
+        if (proposal->nodes[i].expr->var && !proposal->nodes[i].is_plumbing)
+            return weight * 16;
+    }
+    return weight;
+}
+
+static void propose_operands(Proposal *proposal, size_t number) {
+    const Node *node = &proposal->nodes[number];
+    uint64_t weights[MAX_LANES] = {0};
+    size_t count = 0;
+    for (size_t child = number + 1; child < node->end; child = proposal->nodes[child].end, count++) {
+        const Node *operand = &proposal->nodes[child];
+        if (is_computed(operand) && operand->expr->kind != EXPR_CONST)
+            weights[count] = weight_of(proposal, child);
+    }
+    for (;;) {
+        size_t best = 0;
+        for (size_t i = 1; i < count; i++)
+            best = weights[i] > weights[best] ? i : best;
+        if (!weights[best])
+            return;
+        weights[best] = 0;
+        if (!is_conversion(node->expr))
+            propose(proposal, number, best);
+        else if (is_conversion(node->expr->args.items[best]))
+            propose(proposal, number, best + STRIP);
+    }
+}
+
+// From the output backwards, since what comes after the bug can go and the bug itself cannot.
+static void propose_hoists(Proposal *proposal) {
+    for (size_t stmt = proposal->count; stmt--;) {
+        if (proposal->nodes[stmt].expr)
+            continue;
+        for (size_t i = stmt + 1; i < proposal->nodes[stmt].end && proposal->nodes[i].expr; i++) {
+            if (is_computed(&proposal->nodes[i]))
+                propose_operands(proposal, i);
+        }
+    }
+}
+
+static void apply_hoist(Draft *draft, const Edit *edit) {
+    const Node *node = draft_node(draft, edit->site);
+    Expr *operand = node->expr->args.items[edit->choice % STRIP];
+    if (edit->choice >= STRIP && is_conversion(operand))
+        operand = operand->args.items[0];
+    *node->slot = expr_coerce(draft->kernel, operand, node->expr->type);
+}
+
+const Pass pass_hoist = {"hoist", propose_hoists, apply_hoist, PASS_REMOVES | PASS_REPAIRS | PASS_DOUBTFUL};
+
+// ---- Lanes: one lane of a vector operation becomes a scalar operation. ----
+
+static Expr *lane_of(Kernel *kernel, Expr *vector, uint32_t lane) {
+    if (vector->type->kind == TYPE_SCALAR)
+        return vector;
+    if (vector->kind == EXPR_BUILD)
+        return vector->args.items[lane];
+    if (vector->kind == EXPR_SWIZZLE)
+        return lane_of(kernel, vector->args.items[0], vector->lanes[lane]);
+    if (vector->kind != EXPR_OP)
+        return expr_part(kernel, vector, lane);
+    LIST_EACH(arg, &vector->args)
+        *arg = lane_of(kernel, *arg, lane);
+    vector->type = type_scalar(vector->type->scalar);
+    return vector;
+}
+
+static void propose_lanes(Proposal *proposal) {
+    for (size_t i = 0; i < proposal->count; i++) {
+        const Node *node = &proposal->nodes[i];
+        if (is_computed(node) && node->expr->kind == EXPR_LANE && node->expr->args.items[0]->kind < EXPR_VAR)
+            propose(proposal, i, 0);
+    }
+}
+
+static void apply_lane(Draft *draft, const Edit *edit) {
+    const Node *node = draft_node(draft, edit->site);
+    *node->slot = lane_of(draft->kernel, node->expr->args.items[0], node->expr->index);
+}
+
+const Pass pass_lanes = {"lanes", propose_lanes, apply_lane, 0};
+
+// ---- Where any operation will do, it becomes an addition. Those that are left are part of the bug. ----
+
+static void propose_additions(Proposal *proposal) {
+    for (size_t i = 0; i < proposal->count; i++) {
+        const Expr *expr = proposal->nodes[i].expr;
+        if (!expr || expr->kind != EXPR_OP || expr->op == OP_ADD || expr->op == OP_CONVERT ||
+            expr->op == OP_BITCAST)
+            continue;
+        const Node *parent = &proposal->nodes[proposal->nodes[i].parent];
+        if (parent->expr || !parent->stmt->body.count)
+            propose(proposal, i, 0);
+    }
+}
+
+static void apply_addition(Draft *draft, const Edit *edit) {
+    Kernel *kernel = draft->kernel;
+    const Node *node = draft_node(draft, edit->site);
+    const Expr *old = node->expr;
+    Expr *second = old->args.count > 1 ? old->args.items[1] : expr_u32(kernel, 1);
+    *node->slot = expr_binary(kernel, OP_ADD, expr_coerce(kernel, old->args.items[0], old->type),
+                              expr_coerce(kernel, second, old->type));
+}
+
+const Pass pass_any_operation = {"any operation", propose_additions, apply_addition,
+                                 PASS_REMOVES | PASS_REPAIRS | PASS_DOUBTFUL};

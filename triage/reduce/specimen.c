@@ -1,0 +1,148 @@
+#include "gen/check.h"
+#include "gen/eval/repair.h"
+#include "gen/features.h"
+#include "gen/text/text.h"
+#include "triage/reduce/cost.h"
+#include "triage/reduce/reducer.h"
+#include "util/hash.h"
+
+#include <stdlib.h>
+
+Specimen *specimen_start(const Kernel *original, const Trace *traces, Draft *draft) {
+    Specimen *specimen = checked_calloc(1, sizeof *specimen);
+    *draft = draft_open(&specimen->arena, original, traces);
+    return specimen;
+}
+
+void specimen_free(Specimen *specimen) {
+    if (specimen)
+        arena_free(&specimen->arena);
+    free(specimen);
+}
+
+static bool same_output(const Evaluation *a, const Evaluation *b) {
+    return a->out_count == b->out_count && memcmp(a->out, b->out, a->out_count * sizeof *a->out) == 0;
+}
+
+static bool suits_goal(const Kernel *kernel, const ReduceGoal *goal) {
+    KernelTraits traits = kernel_traits(kernel);
+    return traits.languages >> goal->language & 1 &&
+           !(traits.capabilities[goal->language] & ~goal->capabilities);
+}
+
+static bool make_sound(const Reducer *reducer, Specimen *specimen, Kernel *kernel, uint32_t flags) {
+    tidy_kernel(kernel, reducer->tidy);
+    if (!kernel_check(kernel, NULL))
+        return false;
+    specimen->evaluation = evaluate(&specimen->arena, kernel, NULL);
+    if (specimen->evaluation.fault && specimen->evaluation.fault != FAULT_STEPS && flags & MAKE_REPAIRED)
+        return !kernel_repair(kernel, NULL).fault && make_sound(reducer, specimen, kernel, 0);
+    return !specimen->evaluation.fault && suits_goal(kernel, reducer->goal);
+}
+
+static bool mentions(const Survey *survey, const Var *var) {
+    LIST_EACH(node, &survey->nodes) {
+        if (node->expr && node->expr->var == var)
+            return true;
+    }
+    return false;
+}
+
+static bool is_fit(const Specimen *specimen, const Specimen *base, uint32_t flags) {
+    if (specimen->evaluation.idioms & ~base->evaluation.idioms)
+        return false;
+    if (flags & MAKE_SAME_OUTPUT && !same_output(&specimen->evaluation, &base->evaluation))
+        return false;
+    const Var *out = specimen->survey.kernel->out;
+    return !base->candidate.actual || mentions(&specimen->survey, out) ||
+           !mentions(&base->survey, base->survey.kernel->out);
+}
+
+Specimen *specimen_finish(Reducer *reducer, Specimen *specimen, Draft *draft, const Specimen *base,
+                          uint32_t flags) {
+    draft_close(draft);
+    bool sound = make_sound(reducer, specimen, draft->kernel, flags);
+    if (sound)
+        specimen->survey = survey_kernel(&specimen->arena, draft->kernel);
+    if (!sound || (base && !is_fit(specimen, base, flags))) {
+        specimen_free(specimen);
+        return NULL;
+    }
+    specimen->candidate = (Candidate){draft->kernel, &specimen->evaluation, &specimen->arena, false, NULL};
+    specimen->cost = kernel_cost(draft->kernel, &specimen->evaluation);
+    specimen->tags = ARENA_ARRAY(&specimen->arena, uint32_t, specimen->survey.nodes.count);
+    for (size_t i = 0; i < specimen->survey.nodes.count; i++) {
+        const Node *node = &specimen->survey.nodes.items[i];
+        size_t old = survey_find(&draft->survey, node->expr ? (const void *)node->expr : node->stmt);
+        specimen->tags[i] = base && old != NO_NODE ? base->tags[old] : 0;
+    }
+    return specimen;
+}
+
+bool keys_hold(const KeyList *keys, uint64_t key) {
+    LIST_EACH(each, keys) {
+        if (*each == key)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t specimen_hash(const Specimen *specimen) {
+    Buffer text = {0};
+    ir_write(&text, specimen->candidate.kernel);
+    uint64_t hash = hash_bytes(0, text.data, text.length);
+    buffer_free(&text);
+    return hash;
+}
+
+bool reducer_is_spent(const Reducer *reducer) {
+    return reducer->stopped || reducer->judged >= reducer->limit;
+}
+
+void reducer_judge(Reducer *reducer, Specimen *const *specimens, size_t count) {
+    Arena arena = {0};
+    LIST_OF(Candidate *) asked = {0};
+    KeyList hashes = {0};
+    uint64_t current = reducer->current ? specimen_hash(reducer->current) : 0;
+    for (size_t i = 0; i < count && !reducer_is_spent(reducer); i++) {
+        uint64_t hash = specimen_hash(specimens[i]);
+        if (hash == current || keys_hold(&reducer->dull, hash) || keys_hold(&hashes, hash))
+            continue;
+        LIST_PUSH(&arena, &asked, &specimens[i]->candidate);
+        LIST_PUSH(&arena, &hashes, hash);
+        reducer->judged++;
+    }
+    const ReduceGoal *goal = reducer->goal;
+    const Candidate *from = reducer->current ? &reducer->current->candidate : NULL;
+    if (asked.count && !goal->judge(goal->context, from, asked.items, asked.count))
+        reducer->stopped = true;
+    for (size_t i = 0; i < asked.count; i++) {
+        asked.items[i]->interesting &= !reducer->stopped;
+        if (!asked.items[i]->interesting)
+            LIST_PUSH(&reducer->arena, &reducer->dull, hashes.items[i]);
+    }
+    arena_free(&arena);
+}
+
+void reducer_accept(Reducer *reducer, Specimen *specimen) {
+    for (size_t i = 0; i < specimen->survey.nodes.count; i++)
+        specimen->tags[i] = specimen->tags[i] ? specimen->tags[i] : ++reducer->tag_count;
+    LIST_PUSH(&reducer->arena, &reducer->accepted, specimen);
+    reducer->current = specimen;
+    if (reducer->smallest && specimen->cost >= reducer->smallest->cost)
+        return;
+    if (reducer->smallest && reducer->goal->improved)
+        reducer->goal->improved(reducer->goal->context, specimen->candidate.kernel);
+    reducer->smallest = specimen;
+}
+
+bool reducer_try(Reducer *reducer, Specimen *specimen) {
+    if (specimen)
+        reducer_judge(reducer, &specimen, 1);
+    if (!specimen || !specimen->candidate.interesting) {
+        specimen_free(specimen);
+        return false;
+    }
+    reducer_accept(reducer, specimen);
+    return true;
+}

@@ -1,0 +1,179 @@
+#include "triage/rewrite/survey.h"
+
+#include "util/hash.h"
+
+bool expr_is_word_of(const Expr *expr, const Var *buffer, uint32_t *column) {
+    if (expr->kind != EXPR_INDEX || expr->args.items[1]->kind != EXPR_CONST)
+        return false;
+    const Expr *row = expr->args.items[0];
+    if (row->kind != EXPR_INDEX || row->args.items[0]->var != buffer)
+        return false;
+    if (column)
+        *column = (uint32_t)expr->args.items[1]->bits;
+    return true;
+}
+
+bool expr_is_plain_word(const Kernel *kernel, const Expr *expr) {
+    if (!expr_is_word_of(expr, kernel->in, NULL) && !expr_is_word_of(expr, kernel->out, NULL))
+        return false;
+    const Expr *row = expr->args.items[0]->args.items[1];
+    return row->kind == EXPR_CONST || (row->kind == EXPR_THREAD && row->index == THREAD_GLOBAL);
+}
+
+bool place_is_indirect(const Expr *place) {
+    while (place->kind > EXPR_VAR || place->kind == EXPR_SWIZZLE) {
+        place = place->args.items[0];
+        if (place->type->kind == TYPE_POINTER)
+            return true;
+    }
+    return false;
+}
+
+static bool operand_is_value(const Node *parent, size_t operand) {
+    const Expr *expr = parent->expr;
+    switch (expr->kind) {
+    case EXPR_INDEX: return operand == 1 || expr->args.items[0]->type->kind == TYPE_POINTER;
+    case EXPR_LANE:
+    case EXPR_SWIZZLE: return parent->is_value;
+    case EXPR_MEMBER:
+    case EXPR_ADDRESS:
+    case EXPR_SPAN:
+    case EXPR_VIEW: return false;
+    default: return true;
+    }
+}
+
+// `node` has all but its expression and its end.
+static void add_expr(Arena *arena, Survey *survey, Node node) {
+    node.expr = *node.slot;
+    if (!node.expr)
+        return;
+    size_t number = survey->nodes.count;
+    LIST_PUSH(arena, &survey->nodes, node);
+    Node child = node;
+    child.parent = number;
+    child.is_plumbing |= expr_is_plain_word(survey->kernel, node.expr);
+    for (size_t i = 0; i < node.expr->args.count; i++) {
+        child.slot = &node.expr->args.items[i];
+        child.is_value = operand_is_value(&node, i);
+        add_expr(arena, survey, child);
+    }
+    survey->nodes.items[number].end = survey->nodes.count;
+}
+
+static void add_block(Arena *arena, Survey *survey, Function *function, Block *block, size_t parent) {
+    LIST_EACH(each, block) {
+        Stmt *stmt = *each;
+        size_t number = survey->nodes.count;
+        Node node = {.function = function, .block = block, .stmt = stmt, .parent = parent};
+        LIST_PUSH(arena, &survey->nodes, node);
+        node.parent = number;
+        node.slot = &stmt->target;
+        add_expr(arena, survey, node);
+        node.is_value = true;
+        node.slot = &stmt->value;
+        add_expr(arena, survey, node);
+        LIST_EACH(arg, &stmt->args) {
+            node.slot = arg;
+            add_expr(arena, survey, node);
+        }
+        add_block(arena, survey, function, &stmt->body, number);
+        add_block(arena, survey, function, &stmt->other, number);
+        survey->nodes.items[number].end = survey->nodes.count;
+    }
+}
+
+static const void *address_of(const Node *node) {
+    return node->expr ? (const void *)node->expr : node->stmt;
+}
+
+static uint32_t *table_entry(const Survey *survey, const void *address) {
+    for (size_t at = hash_mix((uintptr_t)address);; at++) {
+        uint32_t *entry = &survey->table[at & (survey->table_size - 1)];
+        if (!*entry || address_of(&survey->nodes.items[*entry - 1]) == address)
+            return entry;
+    }
+}
+
+Survey survey_kernel(Arena *arena, const Kernel *kernel) {
+    Survey survey = {.kernel = kernel, .table_size = 2};
+    LIST_EACH(helper, &kernel->helpers)
+        add_block(arena, &survey, *helper, &(*helper)->body, NO_NODE);
+    add_block(arena, &survey, kernel->entry, &kernel->entry->body, NO_NODE);
+    while (survey.table_size < 2 * survey.nodes.count)
+        survey.table_size *= 2;
+    survey.table = ARENA_ARRAY(arena, uint32_t, survey.table_size);
+    for (size_t i = 0; i < survey.nodes.count; i++)
+        *table_entry(&survey, address_of(&survey.nodes.items[i])) = (uint32_t)i + 1;
+    return survey;
+}
+
+size_t survey_find(const Survey *survey, const void *node) {
+    uint32_t entry = *table_entry(survey, node);
+    return entry ? entry - 1 : NO_NODE;
+}
+
+bool survey_holds(const Survey *survey, size_t node, StmtKind kind) {
+    for (size_t i = node; i < survey->nodes.items[node].end; i++) {
+        if (!survey->nodes.items[i].expr && survey->nodes.items[i].stmt->kind == kind)
+            return true;
+    }
+    return false;
+}
+
+size_t survey_enclosing(const Survey *survey, size_t node, StmtKind kind) {
+    const Node *nodes = survey->nodes.items;
+    do
+        node = nodes[node].parent;
+    while (node != NO_NODE && (nodes[node].expr || nodes[node].stmt->kind != kind));
+    return node;
+}
+
+typedef struct {
+    Arena *arena;
+    const Survey *survey;
+    Trace *traces;
+    bool **seen; // by node, then by thread
+} Tracer;
+
+static void trace_stmt(void *context, const Stmt *stmt, size_t threads) {
+    Tracer *tracer = context;
+    Trace *trace = &tracer->traces[survey_find(tracer->survey, stmt)];
+    trace->runs++;
+    trace->thread_runs += threads;
+}
+
+static void trace_value(void *context, const Expr *expr, const Samples *samples) {
+    Tracer *tracer = context;
+    size_t node = survey_find(tracer->survey, expr);
+    if (node == NO_NODE || tracer->survey->nodes.items[node].is_plumbing || !samples->count)
+        return;
+    Trace *trace = &tracer->traces[node];
+    size_t threads = kernel_threads(tracer->survey->kernel), lanes = expr->type->count;
+    if (!trace->runs++) {
+        trace->values = ARENA_ARRAY(tracer->arena, uint64_t, lanes * threads);
+        tracer->seen[node] = ARENA_ARRAY(tracer->arena, bool, threads);
+        for (size_t i = 0; i < lanes * threads; i++)
+            trace->values[i] = samples->values[i / threads * samples->count];
+    }
+    trace->thread_runs += samples->count;
+    for (size_t i = 0; i < samples->count; i++) {
+        uint32_t thread = samples->threads[i];
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint64_t *kept = &trace->values[lane * threads + thread];
+            uint64_t value = samples->values[lane * samples->count + i];
+            trace->varies |= tracer->seen[node][thread] && *kept != value;
+            *kept = value;
+        }
+        tracer->seen[node][thread] = true;
+    }
+}
+
+Trace *survey_trace(Arena *arena, const Survey *survey) {
+    size_t count = survey->nodes.count;
+    Tracer tracer = {arena, survey, ARENA_ARRAY(arena, Trace, count), ARENA_ARRAY(arena, bool *, count)};
+    Arena scratch = {0};
+    evaluate(&scratch, survey->kernel, &(Observer){trace_stmt, trace_value, &tracer});
+    arena_free(&scratch);
+    return tracer.traces;
+}
