@@ -1,18 +1,29 @@
 # cmake -DFOLDER=web/assets -DOUTPUT=assets.c -P embed.cmake writes the table that assets.h declares.
 #
 # Browsers refuse ES modules on file://, where an exported dashboard is opened. So the modules become one plain
-# script: their imports and the word `export` are dropped, and main.js, the only one that runs anything, goes last.
-# They share one block, in which a name that two of them declare is a syntax error.
+# script, each after those that it imports, without their imports and the word `export`. They share one block, in
+# which a name that two of them declare is a syntax error.
+cmake_minimum_required(VERSION 3.18)
 
-function(join_files result)
-  set(joined "")
-  foreach(path ${ARGN})
-    file(READ ${path} text)
-    string(APPEND joined "\n${text}")
+# Appends to `script` and `joined`.
+function(join_module name)
+  if(name IN_LIST joined)
+    return()
+  endif()
+  list(APPEND joined ${name})
+  file(READ ${FOLDER}/js/${name} text)
+  string(REGEX MATCHALL "from \"\\./[a-z_]+\\.js" imports "${text}")
+  list(TRANSFORM imports REPLACE ".*/" "")
+  foreach(import ${imports})
+    join_module(${import})
   endforeach()
-  set(${result} "${joined}" PARENT_SCOPE)
+  string(REGEX REPLACE "\nimport [^;]*;" "" text "\n${text}")
+  string(REPLACE "\nexport " "\n" text "${text}")
+  set(script "${script}${text}" PARENT_SCOPE)
+  set(joined ${joined} PARENT_SCOPE)
 endfunction()
 
+# Appends to `arrays` and `rows`.
 function(embed name type text)
   string(MAKE_C_IDENTIFIER ${name} symbol)
   string(HEX "${text}" hex)
@@ -21,14 +32,12 @@ function(embed name type text)
   set(rows "${rows}    {\"${name}\", \"${type}; charset=utf-8\", (const char *)${symbol}},\n" PARENT_SCOPE)
 endfunction()
 
-file(GLOB modules ${FOLDER}/js/*.js)
-list(REMOVE_ITEM modules ${FOLDER}/js/main.js)
-join_files(script ${modules} ${FOLDER}/js/main.js)
-string(REGEX REPLACE "\nimport [^;]*;" "" script "${script}")
-string(REPLACE "\nexport " "\n" script "${script}")
-
+join_module(main.js)
 file(GLOB sheets ${FOLDER}/css/*.css)
-join_files(style ${sheets})
+foreach(sheet ${sheets})
+  file(READ ${sheet} text)
+  string(APPEND style "${text}")
+endforeach()
 file(READ ${FOLDER}/index.html page)
 file(READ ${FOLDER}/icon.svg icon)
 

@@ -1,6 +1,6 @@
 #include "triage/store/fields.h"
+#include "web/condition.h"
 #include "web/health_view.h"
-#include "web/status.h"
 
 BucketCounts health_count_buckets(const BucketRowList *rows) {
     BucketCounts counts = {0};
@@ -24,7 +24,7 @@ static json_t *target_to_json(const TargetHealth *target, bool is_stalled) {
 
 static json_t *campaign_to_json(const CampaignHealth *campaign, int64_t now) {
     json_t *json = json_checked(json_object());
-    json_put(json, "condition", json_string(condition_name(status_of_campaign(campaign, now))));
+    json_put(json, "condition", json_string(condition_name(condition_of_campaign(campaign, now))));
     json_put(json, "alive", json_boolean(campaign_is_alive(campaign, now)));
     json_put(json, "host", json_of_text(campaign->host));
     json_put(json, "pid", json_integer(campaign->pid));
@@ -39,7 +39,7 @@ static json_t *campaign_to_json(const CampaignHealth *campaign, int64_t now) {
     json_put(json, "rate", json_real(campaign->rate));
     json_t *targets = json_array_at(json, "targets"), *avoided = json_array_at(json, "avoided");
     LIST_EACH(target, &campaign->targets)
-        json_push(targets, target_to_json(target, status_target_is_stalled(campaign, target, now)));
+        json_push(targets, target_to_json(target, condition_target_is_stalled(campaign, target, now)));
     LIST_EACH(item, &campaign->avoided)
         json_push(avoided, json_pack("{sososo}", "compiler", json_of_text(item->compiler), "feature",
                                      json_of_text(item->feature), "bucket", json_of_text(item->bucket)));
@@ -47,13 +47,13 @@ static json_t *campaign_to_json(const CampaignHealth *campaign, int64_t now) {
 }
 
 json_t *health_to_json(const Health *health, const BucketRowList *rows, int64_t now) {
-    Status status = status_of_health(health, now);
+    Overall overall = condition_overall(health, now);
     BucketCounts counts = health_count_buckets(rows);
     json_t *json = json_checked(json_object());
     json_put(json, "now", json_integer(now));
-    json_put(json, "condition", json_string(condition_name(status.condition)));
-    json_put(json, "campaign", status.campaign ? campaign_to_json(status.campaign, now) : json_null());
-    json_put(json, "rate", json_real(status.rate));
+    json_put(json, "condition", json_string(condition_name(overall.condition)));
+    json_put(json, "campaign", overall.campaign ? campaign_to_json(overall.campaign, now) : json_null());
+    json_put(json, "rate", json_real(overall.rate));
     json_put(json, "kernels", json_integer((json_int_t)health->kernels));
     json_put(json, "runs", json_integer((json_int_t)health->runs));
     json_put(json, "bugs", json_integer((json_int_t)counts.bugs));

@@ -1,6 +1,6 @@
 // The Prometheus text format, version 0.0.4. No label holds a bucket or a campaign, so the series stay few.
+#include "web/condition.h"
 #include "web/health_view.h"
-#include "web/status.h"
 
 static void begin_metric(Buffer *out, const char *name, const char *type, const char *help) {
     buffer_printf(out, "# HELP lanesmith_%s %s\n# TYPE lanesmith_%s %s\n", name, help, name, type);
@@ -39,21 +39,21 @@ static void append_buckets(const BucketRowList *rows, Buffer *out) {
 }
 
 static void append_campaigns(const Health *health, int64_t now, Buffer *out) {
-    Status status = status_of_health(health, now);
+    Overall overall = condition_overall(health, now);
     int64_t heartbeat = 0;
     LIST_EACH(campaign, &health->campaigns)
         heartbeat = MAX_OF(heartbeat, campaign->heartbeat);
     append_metric(out, "kernels_total", "counter", "Kernels tested.", (double)health->kernels);
     append_metric(out, "runs_total", "counter", "Runs of a kernel on a target.", (double)health->runs);
-    append_metric(out, "kernels_per_second", "gauge", "The rate of the live campaigns.", status.rate);
+    append_metric(out, "kernels_per_second", "gauge", "The rate of the live campaigns.", overall.rate);
     append_metric(out, "campaigns_alive", "gauge", "Campaigns with a recent heartbeat.",
-                  (double)status.alive);
+                  (double)overall.alive);
     append_metric(out, "last_heartbeat_timestamp_seconds", "gauge", "The latest heartbeat; 0 for none.",
                   (double)heartbeat);
     begin_metric(out, "condition", "gauge", "1 for the condition that the fuzzing is in.");
     for (Condition condition = 0; condition < CONDITION_COUNT; condition++)
         append_labelled(out, "condition", "condition", condition_name(condition),
-                        condition == status.condition);
+                        condition == overall.condition);
 }
 
 typedef enum { TARGET_RATE, TARGET_RESTARTS, TARGET_ACTIVITY, TARGET_SET_ASIDE, TARGET_METRICS } TargetMetric;

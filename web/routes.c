@@ -14,7 +14,7 @@
 
 typedef struct {
     Arena arena;
-    Database *database;
+    Watch *watch;
     const Guard *guard;
     const Request *request;
     Reply *reply;
@@ -26,7 +26,7 @@ static bool refuse_unreadable(Exchange *exchange, const Error *error) {
 
 static bool refresh(Exchange *exchange) {
     Error error;
-    return database_refresh(exchange->database, &error) || refuse_unreadable(exchange, &error);
+    return watch_refresh(exchange->watch, &error) || refuse_unreadable(exchange, &error);
 }
 
 static bool check_only_reads(Exchange *exchange, const char *allow) {
@@ -37,17 +37,17 @@ static bool check_only_reads(Exchange *exchange, const char *allow) {
 }
 
 static void answer_list(Exchange *exchange) {
-    row_cache_append_list(&exchange->database->cache, &exchange->reply->body);
+    row_cache_append_list(&exchange->watch->cache, &exchange->reply->body);
 }
 
 static void answer_changes(Exchange *exchange) {
     const char *since = exchange->request->since;
-    row_cache_append_changes(&exchange->database->cache, since ? strtoull(since, NULL, 10) : 0,
+    row_cache_append_changes(&exchange->watch->cache, since ? strtoull(since, NULL, 10) : 0,
                              &exchange->reply->body);
 }
 
 static bool read_health(Exchange *exchange, Health *health) {
-    Store *store = exchange->database->store;
+    Store *store = exchange->watch->store;
     Error error;
     *health = (Health){0};
     return !store || store_health(store, &exchange->arena, health, &error) ||
@@ -57,17 +57,17 @@ static bool read_health(Exchange *exchange, Health *health) {
 static void answer_health(Exchange *exchange) {
     static const char *const POLICIES[] = {
         [WRITES_OPEN] = "open", [WRITES_NEED_TOKEN] = "token", [WRITES_CLOSED] = "closed"};
-    const Database *database = exchange->database;
+    const Watch *watch = exchange->watch;
     Health health;
     if (!read_health(exchange, &health))
         return;
     WritePolicy policy =
-        database->is_writable ? guard_write_policy(exchange->guard, exchange->request->host) : WRITES_CLOSED;
-    json_t *json = health_to_json(&health, &database->cache.rows, clock_unix());
-    json_put(json, "database", json_of_text(database->path));
-    json_put(json, "exists", json_boolean(database->store));
+        watch->is_writable ? guard_write_policy(exchange->guard, exchange->request->host) : WRITES_CLOSED;
+    json_t *json = health_to_json(&health, &watch->cache.rows, clock_unix());
+    json_put(json, "database", json_of_text(watch->path));
+    json_put(json, "exists", json_boolean(watch->store));
     json_put(json, "writes", json_string(POLICIES[policy]));
-    json_put(json, "revision", json_integer((json_int_t)database->cache.revision));
+    json_put(json, "revision", json_integer((json_int_t)watch->cache.revision));
     reply_json(exchange->reply, json);
 }
 
@@ -76,11 +76,11 @@ static void answer_metrics(Exchange *exchange) {
     if (!read_health(exchange, &health))
         return;
     exchange->reply->content_type = "text/plain; version=0.0.4; charset=utf-8";
-    health_append_metrics(&health, &exchange->database->cache.rows, clock_unix(), &exchange->reply->body);
+    health_append_metrics(&health, &exchange->watch->cache.rows, clock_unix(), &exchange->reply->body);
 }
 
 static bool find_bucket(Exchange *exchange, const char *prefix, Bucket **bucket) {
-    Store *store = exchange->database->store;
+    Store *store = exchange->watch->store;
     BucketId id;
     Error error = {"there is no database yet"};
     if (!store || !store_find(store, prefix, &id, &error))
@@ -104,7 +104,7 @@ static bool read_mark(json_t *json, Mark *mark, Error *error) {
 }
 
 static bool mark_bucket(Exchange *exchange, const char *id) {
-    if (!exchange->database->is_writable)
+    if (!exchange->watch->is_writable)
         return reply_refuse(exchange->reply, HTTP_FORBIDDEN, "the server may not write to this database");
     const Buffer *body = &exchange->request->body;
     json_error_t cause;
@@ -113,7 +113,7 @@ static bool mark_bucket(Exchange *exchange, const char *id) {
         return reply_refuse(exchange->reply, HTTP_BAD_REQUEST, "the body is not JSON: %s", cause.text);
     Mark mark = {0};
     Error error;
-    bool marked = read_mark(json, &mark, &error) && store_mark(exchange->database->store, id, &mark, &error);
+    bool marked = read_mark(json, &mark, &error) && store_mark(exchange->watch->store, id, &mark, &error);
     json_decref(json);
     return marked || reply_refuse(exchange->reply, HTTP_BAD_REQUEST, "%s", error.message);
 }
@@ -126,7 +126,7 @@ static void answer_bucket(Exchange *exchange, const char *id) {
         return;
     if (is_post && !(mark_bucket(exchange, bucket->row.id.text) && find_bucket(exchange, id, &bucket)))
         return;
-    reply_json(exchange->reply, bucket_view_to_json(bucket, &exchange->database->cache.rows));
+    reply_json(exchange->reply, bucket_view_to_json(bucket, &exchange->watch->cache.rows));
 }
 
 static void answer_file(Exchange *exchange, const char *id, const char *name) {
@@ -186,8 +186,8 @@ static void route(Exchange *exchange, const char *path) {
     }
 }
 
-void routes_answer(Database *database, const Guard *guard, const Request *request, Reply *reply) {
-    Exchange exchange = {.database = database, .guard = guard, .request = request, .reply = reply};
+void routes_answer(Watch *watch, const Guard *guard, const Request *request, Reply *reply) {
+    Exchange exchange = {.watch = watch, .guard = guard, .request = request, .reply = reply};
     reply->status = HTTP_OK;
     reply->content_type = "application/json";
     route(&exchange, request->path);

@@ -1,7 +1,7 @@
 // Answers the requests that the guard has admitted. docs/dashboard.md describes each route.
 #pragma once
 
-#include "web/database.h"
 #include "web/guard.h"
+#include "web/watch.h"
 
-void routes_answer(Database *database, const Guard *guard, const Request *request, Reply *reply);
+void routes_answer(Watch *watch, const Guard *guard, const Request *request, Reply *reply);

@@ -16,7 +16,7 @@ enum { HEADER_LIMIT = 32 * 1024, MOST_CONNECTIONS = 512, IDLE_SECONDS = 20 };
 
 struct WebServer {
     Arena arena;
-    Database database;
+    Watch watch;
     Guard guard;
     const char *url;
     struct MHD_Daemon *daemon;
@@ -98,7 +98,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *connecti
         *piece_length = 0;
         return request->body.length <= GUARD_BODY_LIMIT ? MHD_YES : MHD_NO;
     }
-    routes_answer(&server->database, &server->guard, request, &reply);
+    routes_answer(&server->watch, &server->guard, request, &reply);
     return send_reply(connection, &reply);
 }
 
@@ -182,9 +182,9 @@ WebServer *web_server_start(const WebSettings *settings, Error *error) {
         return NULL;
     WebServer *server = checked_calloc(1, sizeof *server);
     if (describe_listener(server, settings, listener, error)) {
-        server->database.path = settings->database;
-        server->database.wants_writes = server->guard.on_loopback || settings->token;
-        if (database_refresh(&server->database, error) && start_daemon(server, listener, error))
+        server->watch.path = settings->database;
+        server->watch.wants_writes = server->guard.on_loopback || settings->token;
+        if (watch_refresh(&server->watch, error) && start_daemon(server, listener, error))
             return server;
     }
     close(listener);
@@ -203,7 +203,7 @@ bool web_server_is_on_loopback(const WebServer *server) {
 void web_server_stop(WebServer *server) {
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
-    database_close(&server->database);
+    watch_close(&server->watch);
     arena_free(&server->arena);
     free(server);
 }

@@ -147,7 +147,9 @@ test_metrics() {
     expect_stdout 'lanesmith_condition{condition="running"} 1'
     expect_stdout 'lanesmith_target_restarts{target="cuda:13.0"} 2'
     expect_stdout 'target="cl:\"odd\\name\n<img'
-    expect_equal "$(grep -cvE '^(# (HELP|TYPE) \w+ .+|\w+(\{\w+="([^"\\]|\\.)*"\})? [0-9.]+)$' "$STDOUT")" 0
+    if grep -vE '^(# (HELP|TYPE) \w+ .+|\w+(\{\w+="([^"\\]|\\.)*"\})? [0-9.]+)$' "$STDOUT"; then
+        fail "those lines are not in Prometheus's format"
+    fi
     stop_server
 }
 

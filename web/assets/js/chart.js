@@ -97,5 +97,5 @@ export function timeChart(spans, { width, end, label, unit, leastStep }) {
     role: "img",
     "aria-label": label,
   };
-  return svg("svg", attributes, gaps, valueAxis, timeAxis, lines, readouts);
+  return svg("svg", attributes, valueAxis, gaps, timeAxis, lines, readouts);
 }

@@ -74,7 +74,7 @@ export function gettingStarted(health) {
       "steps",
       step("See which compilers Lanesmith finds on this machine.", commandLine("lanesmith devices")),
       step(
-        "Start a campaign, in the folder where you ran this.",
+        "Start a campaign, from the folder where the dashboard was started.",
         lanesmithCommand("fuzz --time 10m", health),
       ),
     ),

@@ -149,7 +149,8 @@ function campaignsCard({ campaigns, now }) {
 
 /** @param {import("./source.js").RowList} list @returns {import("./widgets.js").Page} */
 export function healthPage(list) {
-  const element = h("div", "stack");
+  const heading = () => h("h1", "unseen", "Health");
+  const element = h("div", "stack", heading());
   return {
     element,
     title: () => "Health",
@@ -167,7 +168,7 @@ export function healthPage(list) {
         h("div", "halves", pendingCard(list.rows, now), avoidedCard(current, list.rows)),
         campaignsCard(health),
       ];
-      show(element, h("h1", "unseen", "Health"), worst ? body() : gettingStarted(health));
+      show(element, heading(), worst ? body() : gettingStarted(health));
     },
   };
 }

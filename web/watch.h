@@ -13,8 +13,8 @@ typedef struct {
     bool is_writable;
     struct stat file;
     RowCache cache;
-} Database;
+} Watch;
 
 // Catches up with what is on disk. No database is not a failure; one that cannot be read is.
-bool database_refresh(Database *database, Error *error);
-void database_close(Database *database);
+bool watch_refresh(Watch *watch, Error *error);
+void watch_close(Watch *watch);

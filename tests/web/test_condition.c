@@ -1,5 +1,5 @@
 #include "tests/unit.h"
-#include "web/status.h"
+#include "web/condition.h"
 
 enum { NOW = 100000 };
 
@@ -12,17 +12,17 @@ static CampaignHealth campaign(uint64_t id, int64_t started_ago, int64_t heard_a
                             .rate = 5};
 }
 
-static Status status_of_two(CampaignHealth newer, CampaignHealth older) {
+static Overall overall_of_two(CampaignHealth newer, CampaignHealth older) {
     CampaignHealth both[] = {newer, older};
-    return status_of_health(&(Health){.campaigns = {both, 2, 2}}, NOW);
+    return condition_overall(&(Health){.campaigns = {both, 2, 2}}, NOW);
 }
 
 static Condition condition_of(CampaignHealth one) {
-    return status_of_campaign(&one, NOW);
+    return condition_of_campaign(&one, NOW);
 }
 
 static void no_ending_looks_like_running(NO_STATE) {
-    assert_int_equal(status_of_health(&(Health){0}, NOW).condition, CONDITION_NONE);
+    assert_int_equal(condition_overall(&(Health){0}, NOW).condition, CONDITION_NONE);
     assert_int_equal(condition_of(campaign(1, 900, HEALTH_SILENCE_LIMIT + 1, "")), CONDITION_DEAD);
     assert_int_equal(condition_of(campaign(1, 900, 1, "time limit")), CONDITION_STOPPED);
     assert_int_equal(condition_of(campaign(1, 900, 1, "the disk is full")), CONDITION_FAILED);
@@ -43,19 +43,19 @@ static void a_heartbeat_is_not_enough(NO_STATE) {
 }
 
 static void a_restart_clears_a_death(NO_STATE) {
-    Status status = status_of_two(campaign(2, 10, 1, ""), campaign(1, 900, 500, ""));
-    assert_int_equal(status.condition, CONDITION_RUNNING);
-    assert_true(status.alive == 1 && status.rate == 5);
+    Overall overall = overall_of_two(campaign(2, 10, 1, ""), campaign(1, 900, 500, ""));
+    assert_int_equal(overall.condition, CONDITION_RUNNING);
+    assert_true(overall.alive == 1 && overall.rate == 5);
 }
 
 static void a_neighbour_hides_no_death(NO_STATE) {
-    Status status = status_of_two(campaign(2, 800, 1, "time limit"), campaign(1, 900, 500, ""));
-    assert_int_equal(status.condition, CONDITION_DEAD);
-    assert_true(status.rate == 0);
+    Overall overall = overall_of_two(campaign(2, 800, 1, "time limit"), campaign(1, 900, 500, ""));
+    assert_int_equal(overall.condition, CONDITION_DEAD);
+    assert_true(overall.rate == 0);
 }
 
 static void a_neighbour_that_finished_is_no_alarm(NO_STATE) {
-    assert_int_equal(status_of_two(campaign(2, 50, 9, "time limit"), campaign(1, 60, 1, "")).condition,
+    assert_int_equal(overall_of_two(campaign(2, 50, 9, "time limit"), campaign(1, 60, 1, "")).condition,
                      CONDITION_RUNNING);
 }
 

@@ -1,4 +1,4 @@
-#include "web/status.h"
+#include "web/condition.h"
 
 const char *condition_name(Condition condition) {
     static const char *const NAMES[CONDITION_COUNT] = {
@@ -19,19 +19,19 @@ static bool ended_as_asked(const CampaignHealth *campaign) {
     return false;
 }
 
-bool status_target_is_stalled(const CampaignHealth *campaign, const TargetHealth *target, int64_t now) {
+bool condition_target_is_stalled(const CampaignHealth *campaign, const TargetHealth *target, int64_t now) {
     return campaign_is_alive(campaign, now) &&
            now - MAX_OF(target->last_activity, campaign->started) > STALL_LIMIT;
 }
 
-Condition status_of_campaign(const CampaignHealth *campaign, int64_t now) {
+Condition condition_of_campaign(const CampaignHealth *campaign, int64_t now) {
     if (campaign->ended)
         return ended_as_asked(campaign) ? CONDITION_STOPPED : CONDITION_FAILED;
     if (!campaign_is_alive(campaign, now))
         return CONDITION_DEAD;
     size_t working = 0;
     LIST_EACH(target, &campaign->targets)
-        working += !*target->set_aside && !status_target_is_stalled(campaign, target, now);
+        working += !*target->set_aside && !condition_target_is_stalled(campaign, target, now);
     if (!campaign->targets.count)
         return now - campaign->started > STALL_LIMIT ? CONDITION_STALLED : CONDITION_RUNNING;
     if (!working)
@@ -48,22 +48,22 @@ static bool was_taken_over(const Health *health, const CampaignHealth *campaign,
     return false;
 }
 
-Status status_of_health(const Health *health, int64_t now) {
-    Status status = {.condition = CONDITION_NONE};
+Overall condition_overall(const Health *health, int64_t now) {
+    Overall overall = {.condition = CONDITION_NONE};
     LIST_EACH(campaign, &health->campaigns) {
         if (campaign_is_alive(campaign, now)) {
-            status.alive++;
-            status.rate += campaign->rate;
+            overall.alive++;
+            overall.rate += campaign->rate;
         }
     }
     LIST_EACH(campaign, &health->campaigns) {
-        Condition condition = status_of_campaign(campaign, now);
-        if (was_taken_over(health, campaign, now) || (condition == CONDITION_STOPPED && status.alive))
+        Condition condition = condition_of_campaign(campaign, now);
+        if (was_taken_over(health, campaign, now) || (condition == CONDITION_STOPPED && overall.alive))
             continue;
-        if (!status.campaign || condition > status.condition) {
-            status.condition = condition;
-            status.campaign = campaign;
+        if (!overall.campaign || condition > overall.condition) {
+            overall.condition = condition;
+            overall.campaign = campaign;
         }
     }
-    return status;
+    return overall;
 }

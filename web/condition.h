@@ -20,15 +20,15 @@ typedef enum {
 
 const char *condition_name(Condition condition);
 
-bool status_target_is_stalled(const CampaignHealth *campaign, const TargetHealth *target, int64_t now);
-Condition status_of_campaign(const CampaignHealth *campaign, int64_t now);
+bool condition_target_is_stalled(const CampaignHealth *campaign, const TargetHealth *target, int64_t now);
+Condition condition_of_campaign(const CampaignHealth *campaign, int64_t now);
 
 typedef struct {
     Condition condition;
     const CampaignHealth *campaign; // the one that is in that condition; NULL with CONDITION_NONE
     size_t alive;                   // campaigns
     double rate;                    // their kernels a second
-} Status;
+} Overall;
 
 // The worst of the campaigns that no later one has taken over from.
-Status status_of_health(const Health *health, int64_t now);
+Overall condition_overall(const Health *health, int64_t now);
