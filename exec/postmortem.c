@@ -36,7 +36,7 @@ int postmortem_explain(const Process *process, int wait_status, const Limits *li
     else if (status->ending == ENDING_BLOCKED)
         reply_verdict(reply, hang, "blocked for more than %g s", limit);
     else if (status->ending == ENDING_MEMORY)
-        reply_verdict(reply, crash, "runaway memory: more than %zu MB", limits->memory_mb);
+        reply_verdict(reply, crash, "runaway memory: more than %zu MB", limits->memory_mb[status->phase]);
     else if (!signal)
         reply_verdict(reply, crash, "exited with status %d", WEXITSTATUS(wait_status));
     else if (fault_name(signal))

@@ -47,7 +47,7 @@ typedef struct {
 
 typedef struct {
     double seconds[PHASE_COUNT];
-    size_t memory_mb;
+    size_t memory_mb[PHASE_COUNT]; // that a phase may add; 0 for any amount
 } Limits;
 
 typedef struct {

@@ -65,12 +65,12 @@ static void run_probe(void *context, size_t index) {
     const Probing *probing = context;
     const TargetQuery *query = probing->discovery->query;
     Probe *probe = &probing->discovery->probes.items[index];
-    double limit =
-        probe->kind == WORKER_GPU || strstr(probe->library, "libnvidia") ? GPU_PROBE_SECONDS : PROBE_SECONDS;
+    bool starts_gpu = probe->kind == WORKER_GPU || strstr(probe->library, "libnvidia");
+    double limit = starts_gpu ? GPU_PROBE_SECONDS : PROBE_SECONDS;
     limit = query->probe_limit > 0 ? query->probe_limit : limit;
     // The compile limit is never reached; it gives a probe on a loaded machine as much patience as a job.
     Limits limits = {.seconds = {[PHASE_SETUP] = limit, [PHASE_COMPILE] = limit},
-                     .memory_mb = POOL_MEMORY_LIMIT_MB};
+                     .memory_mb = {[PHASE_SETUP] = starts_gpu ? 0 : POOL_MEMORY_LIMIT_MB}};
     Request request = {.flags = {.probe = true, .limits = limits}, .options = probing->nvrtc_options};
     WorkerSpec spec = {.kind = probe->kind, .library = probe->library};
     Process process;

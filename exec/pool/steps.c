@@ -7,6 +7,7 @@
 enum {
     SETUP_LIMIT_SECONDS = 60,
     INTERPRETER_LIMIT_FACTOR = 10, // its real limit is on steps, which is the same on every machine
+    LEAST_GPU_RUN_SECONDS = 2,     // a worker spins while other processes have their turns on the GPU
     MOST_GPU_WORKERS = 6,          // a run takes a hundredth of a compile's time
     CONTEXT_BYTES = 600 << 20,
     GPU_MEMORY_SHARES = 5, // CUDA, optimised OpenCL and unoptimised OpenCL may each fill one
@@ -63,6 +64,17 @@ static void book_time(Chain *chain, WorkerKind kind) {
     chain->cost->run_seconds += spent[PHASE_RUN];
 }
 
+static void adjust_limits(const Chain *chain, const Member *member, Limits *limits) {
+    WorkerKind kind = member->spec.kind;
+    if (member->jobs_done == 0)
+        limits->seconds[PHASE_COMPILE] += WARM_UP_SECONDS[kind];
+    if (kind == WORKER_INTERPRETER)
+        limits->seconds[PHASE_RUN] =
+            MAX_OF(limits->seconds[PHASE_RUN] * INTERPRETER_LIMIT_FACTOR, POOL_RUN_LIMIT);
+    else if (chain->job->target->is_gpu)
+        limits->seconds[PHASE_RUN] = MAX_OF(limits->seconds[PHASE_RUN], LEAST_GPU_RUN_SECONDS);
+}
+
 static void append_part(Buffer *to, const Buffer *from) {
     buffer_append(to, buffer_text(from), from->length);
 }
@@ -77,8 +89,7 @@ static bool take_step(Chain *chain, WorkerKind kind) {
     Member *member = roster_borrow(roster, &spec, most_workers(chain, kind), fresh, &answer.reply);
     if (member) {
         Request request = chain->request;
-        request.flags.limits.seconds[PHASE_COMPILE] += member->jobs_done ? 0 : WARM_UP_SECONDS[kind];
-        request.flags.limits.seconds[PHASE_RUN] *= kind == WORKER_INTERPRETER ? INTERPRETER_LIMIT_FACTOR : 1;
+        adjust_limits(chain, member, &request.flags.limits);
         process_ask(&member->process, &request, chain->context->cancel_fd, &answer);
         // Oclgrind reports only the first error of its life.
         bool retire = answer.died || answer.reply.outcome.retire || spec.variant >= VARIANT_CHECK;
@@ -190,25 +201,20 @@ static uint64_t step_limit(const Launch *launch, double run_limit) {
 }
 
 static Request first_request(const PoolSettings *settings, const Job *job) {
-    double run_limit = job->run_limit > 0 ? job->run_limit : settings->run_limit;
-    Request request = {
-        .flags = {.limits = {.seconds = {[PHASE_SETUP] = SETUP_LIMIT_SECONDS,
-                                         [PHASE_COMPILE] = job->compile_limit > 0 ? job->compile_limit
-                                                                                  : settings->compile_limit,
-                                         [PHASE_RUN] = run_limit},
-                             .memory_mb = settings->memory_limit_mb},
-                  .compile_only = job->compile_only,
-                  .users_kernel = job->users_kernel,
-                  .check = job->check,
-                  .step_limit = step_limit(job->launch, run_limit)},
-        .code = job->source,
-        .code_size = strlen(job->source),
-        .file_name = job->file_name                       ? job->file_name
-                     : job->target->language == LANG_CUDA ? "k.cu"
-                                                          : "k.cl",
-    };
+    Request request = {.code = job->source, .code_size = strlen(job->source), .file_name = job->file_name};
+    if (!request.file_name)
+        request.file_name = job->target->language == LANG_CUDA ? "k.cu" : "k.cl";
     if (job->launch)
         request.launch = *job->launch;
+    Limits *limits = &request.flags.limits;
+    limits->seconds[PHASE_SETUP] = SETUP_LIMIT_SECONDS;
+    limits->seconds[PHASE_COMPILE] = job->compile_limit > 0 ? job->compile_limit : settings->compile_limit;
+    limits->seconds[PHASE_RUN] = job->run_limit > 0 ? job->run_limit : settings->run_limit;
+    limits->memory_mb[PHASE_COMPILE] = limits->memory_mb[PHASE_RUN] = settings->memory_limit_mb;
+    request.flags.step_limit = step_limit(job->launch, limits->seconds[PHASE_RUN]);
+    request.flags.compile_only = job->compile_only;
+    request.flags.users_kernel = job->users_kernel;
+    request.flags.check = job->check;
     return request;
 }
 

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,6 +90,16 @@ static void crash_plainly(void) {
         (void)signal(faults[i], SIG_DFL); // a sanitizer has handlers on these
 }
 
+// A compiler frees and allocates the same tens of megabytes for each kernel. Handing them back to the system
+// in between costs a fifth of a small compile in page faults.
+static void keep_freed_memory(void) {
+#ifdef M_TRIM_THRESHOLD
+    mallopt(M_TRIM_THRESHOLD, 256 << 20);
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TOP_PAD, 16 << 20);
+#endif
+}
+
 static bool prepare(Worker *worker) {
     void *page = mmap(NULL, sizeof(WorkerStatus), PROT_READ | PROT_WRITE, MAP_SHARED, WORKER_STATUS_FD, 0);
     if (page == MAP_FAILED || fcntl(WORKER_SOCKET_FD, F_SETFD, FD_CLOEXEC) != 0)
@@ -96,6 +107,7 @@ static bool prepare(Worker *worker) {
     worker->watchdog.status = page;
     close_inherited_files();
     crash_plainly();
+    keep_freed_memory();
     prctl(PR_SET_NAME, "lanesmith-work");
     return setvbuf(stdout, NULL, _IOLBF, 0) == 0 && set_environment(worker) &&
            watchdog_start(&worker->watchdog);
@@ -163,5 +175,7 @@ int worker_main(int argc, char **argv) {
         buffer_free(&answer);
         arena_free(&worker.arena);
     }
-    watchdog_leave(&worker.watchdog);
+    // The socket closes a moment before the parent's death shows, and then the watchdog cleans up.
+    sleep(2);
+    _exit(STATUS_CANNOT_TEST);
 }

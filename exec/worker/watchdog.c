@@ -77,13 +77,12 @@ static _Noreturn void end_process_group(void) {
     _exit(EXIT_FAILURE);
 }
 
-void watchdog_leave(const Watchdog *watchdog) {
+static _Noreturn void leave(const Watchdog *watchdog) {
     // The compiler may still be adding files.
     for (int attempt = 0; attempt < 3 && !folder_remove(watchdog->folder, NULL); attempt++) {
     }
-    // This succeeds for the last worker of a parent that was killed.
-    if (getppid() != watchdog->parent)
-        rmdir(dirname(checked_strdup(watchdog->folder)));
+    // This succeeds for the last of the parent's workers.
+    rmdir(dirname(checked_strdup(watchdog->folder)));
     end_process_group();
 }
 
@@ -102,7 +101,8 @@ static Ending check_limits(Watchdog *watchdog) {
         return ENDING_CPU;
     if (watchdog->still_ticks * TICK_SECONDS > MAX_OF(limit, LEAST_BLOCKED_SECONDS))
         return ENDING_BLOCKED;
-    if (resident_megabytes() > watchdog->phase_began_mb + watchdog->limits.memory_mb)
+    size_t memory_mb = watchdog->limits.memory_mb[status->phase];
+    if (memory_mb && resident_megabytes() > watchdog->phase_began_mb + memory_mb)
         return ENDING_MEMORY;
     return ENDING_NONE;
 }
@@ -119,7 +119,7 @@ static void *watch(void *argument) {
         }
         pthread_mutex_unlock(&watchdog->lock);
     }
-    watchdog_leave(watchdog);
+    leave(watchdog);
 }
 
 bool watchdog_start(Watchdog *watchdog) {

@@ -26,7 +26,5 @@ void watchdog_set_limits(Watchdog *watchdog, const Limits *limits);
 void watchdog_enter(Watchdog *watchdog, Phase phase);
 // Stays in the compile phase until POCL has built the kernel, and then enters the run phase.
 void watchdog_await_codegen(Watchdog *watchdog);
-// Removes the worker's files, and ends it and its children.
-_Noreturn void watchdog_leave(const Watchdog *watchdog);
 
 size_t resident_megabytes(void);
