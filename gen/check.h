@@ -13,6 +13,7 @@ enum {
     MAX_FIELDS = 64,
     MAX_HELPERS = 256,
     MAX_PARAMS = 32,
+    MAX_BUFFER_WORDS = 1 << 20,   // of `in`, and of `out`
     MAX_PRIVATE_BYTES = 64 << 10, // the variables of all functions together, for one thread
     MAX_SHARED_BYTES = 32 << 10,  // the least that OpenCL promises
     MAX_CONSTANT_BYTES = 32 << 10,

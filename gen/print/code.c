@@ -1,4 +1,5 @@
 // Literals, casts and parentheses. A cast is printed only where C's own type or value would differ.
+#include "gen/ops/real.h"
 #include "gen/print/printer.h"
 
 #include <inttypes.h>
@@ -51,12 +52,7 @@ static const char *finite_text(Printer *printer, double value, bool is_single) {
 static Code float_literal(Printer *printer, const Type *type, uint64_t bits) {
     bool is_single = type->scalar == SCALAR_F32;
     const char *suffix = integer_suffix(printer, is_single ? SCALAR_U32 : SCALAR_U64);
-    uint32_t word = (uint32_t)bits;
-    float single;
-    double value;
-    memcpy(&single, &word, sizeof single);
-    memcpy(&value, &bits, sizeof value);
-    value = is_single ? single : value;
+    double value = real_value(type->scalar, bits);
     printer->lanes_used[type->scalar] |= 1u << 1;
     if (isfinite(value))
         return code_of(finite_text(printer, value, is_single), signbit(value) ? BINDS_UNARY : BINDS_POSTFIX,

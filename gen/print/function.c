@@ -100,10 +100,8 @@ static const char *declaration_text(Printer *printer, const Var *var, const char
 const char *var_declaration(Printer *printer, const Var *var) {
     static const char *const spaces[2][SPACE_CONSTANT + 1] = {{"", "local ", "", "constant "},
                                                               {"", "__shared__ ", "", "__constant__ "}};
-    size_t alignment = printer->declarations[var->id].alignment;
-    bool is_raised = var->type->kind != TYPE_POINTER && alignment > type_alignment(var->type);
-    return FORMAT(printer, "%s%s%s", spaces[printer->is_cuda][var->space],
-                  is_raised ? alignment_text(printer, alignment) : "", declaration_text(printer, var, NULL));
+    return FORMAT(printer, "%s%s", spaces[printer->is_cuda][var->space],
+                  declaration_text(printer, var, NULL));
 }
 
 // The parameter list with its parentheses, and a member's `const`.

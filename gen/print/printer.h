@@ -51,7 +51,6 @@ typedef struct {
     bool is_used;
     const Stmt *at;     // the assignment that declares it; NULL for the top of its function
     bool is_loop_local; // `at` is the first clause of a `for`
-    size_t alignment;   // what its views need
 } Declaration;
 
 // The indices of a place, where they have to be computed ahead of it.

@@ -54,10 +54,6 @@ static void note_mention(void *context, Expr **slot) {
         life->last = planner->now;
     } else if (expr->kind == EXPR_ADDRESS) {
         planner->lives[place_root(expr->args.items[0])->id].is_addressed = true;
-    } else if (expr->kind == EXPR_VIEW) {
-        Declaration *viewed = &planner->printer->declarations[place_root(expr)->id];
-        size_t needed = type_alignment(expr->type);
-        viewed->alignment = MAX_OF(viewed->alignment, needed);
     }
 }
 
