@@ -1,0 +1,10 @@
+#include "gen/text/words.h"
+
+const char *const ir_space_words[] = {"private", "shared", "global", "constant"};
+const char *const ir_thread_words[] = {"global",  "local",   "group",   "local_x", "local_y",
+                                       "local_z", "group_x", "group_y", "group_z", "block_x"};
+const char *const ir_warp_words[] = {"shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot",
+                                     "any",     "all",        "match",        "reduce"};
+const char *const ir_record_style_words[] = {"plain", "constructor", "template"};
+const char *const ir_function_style_words[] = {"plain",  "noinline", "inline",  "template",
+                                               "lambda", "member",   "operator"};

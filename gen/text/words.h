@@ -1,0 +1,12 @@
+// The words that the reader and the writer of the text form share.
+#pragma once
+
+#include "gen/ir/ir.h"
+
+#define IR_TEXT_MAGIC "lanesmith-ir"
+
+extern const char *const ir_space_words[SPACE_CONSTANT + 1];
+extern const char *const ir_thread_words[THREAD_QUERY_COUNT];
+extern const char *const ir_warp_words[WARP_KIND_COUNT];
+extern const char *const ir_record_style_words[RECORD_STYLE_COUNT];
+extern const char *const ir_function_style_words[FUNCTION_STYLE_COUNT];
