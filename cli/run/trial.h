@@ -61,7 +61,7 @@ typedef enum { OUTPUTS_EXPECTED, OUTPUTS_UNKNOWN } OutputChoice;
 size_t outputs_compare(const Trial *trial, OutputChoice choice, const void *a, const void *b, size_t most,
                        StringList *text);
 // The first values of the outputs that have no expected ones.
-const char *outputs_preview(const Trial *trial, const void *output);
+const char *outputs_preview(const Trial *trial, const void *result);
 
 // Paragraphs, in plain words.
 StringList trial_conclusion(const Trial *trial);

@@ -11,7 +11,7 @@
 #define WITH_FAULT(name) CL_KERNEL("/* " name " */ " ADD_ONE)
 
 static int set_up(void **state) {
-    bench_restart(*state, (PoolSettings){.jobs = 2, .memory_limit_mb = 400});
+    bench_restart(*state, (PoolSettings){.jobs = 2});
     return 0;
 }
 
@@ -52,10 +52,11 @@ static void test_compiler_crashes(void **state) {
     bench_expect(bench, bench_job(bench, WITH_FAULT("SEGV")), VERDICT_COMPILER_CRASH);
     assert_string_equal(bench->result.detail, "SIGSEGV");
     bench_expect(bench, bench_job(bench, WITH_FAULT("EXIT")), VERDICT_COMPILER_CRASH);
+    assert_int_equal(pool_stats(bench->pool, NULL).restarts, 3);
+    bench_expect_sums(bench, bench_job(bench, CL_KERNEL(ADD_ONE)));
+    bench_restart(bench, (PoolSettings){.memory_limit_mb = 100});
     bench_expect(bench, bench_job(bench, WITH_FAULT("MEMORY")), VERDICT_COMPILER_CRASH);
     assert_contains(bench->result.detail, "runaway memory");
-    assert_int_equal(pool_stats(bench->pool, NULL).restarts, 4);
-    bench_expect_sums(bench, bench_job(bench, CL_KERNEL(ADD_ONE)));
 }
 
 static void test_compiler_hangs(void **state) {
