@@ -92,8 +92,7 @@ void ptx_decode_convert(Decoder *decoder, const Opcode *opcode) {
         decode_pack(decoder);
         return;
     }
-    const Type *to = decoder->step.type =
-        ptx_take_type(decoder, opcode->types | 1 << TYPE_F16X2 | 1 << TYPE_BF16X2);
+    const Type *to = decoder->step.type = ptx_take_type(decoder, opcode->types | PACKED_HALVES);
     const Type *from = decoder->step.source_type =
         ptx_take_type(decoder, to->lanes > 1 ? F32 : opcode->types);
     const Operation *operation = choose_conversion(decoder, to, from);

@@ -7,14 +7,11 @@
 
 enum { MAX_MODIFIERS = 12, MAX_TYPES = 3 };
 
-typedef enum { CARRY_NONE, CARRY_OF_ADDITION, CARRY_OF_SUBTRACTION } CarryKind;
-
 typedef struct {
     Arena *arena;
     Program *program;
     const PtxFunction *function;
     const int32_t *rows; // by register
-    CarryKind carry;     // of the last instruction that wrote the flag
 
     const PtxInstruction *instruction;
     Span modifiers[MAX_MODIFIERS];

@@ -105,31 +105,26 @@ OPERATION(dot_of_two, TAINT_ALL) {
     return c;
 }
 
-// In these two, c is the flag coming in, and a variant of 1 subtracts.
+// In these two, c is the flag coming in, and a variant of 1 subtracts, by adding the complement. The ISA
+// calls the flag of a subtraction a borrow, but GPUs keep its opposite. Only a chain that mixes the two kinds
+// can tell, and NVRTC's own 128-bit division is one.
 OPERATION(sum_with_carry, TAINT_ALL) {
-    return step->variant ? a - b - (c & 1) : a + b + (c & 1);
+    return a + (step->variant ? ~b : b) + (c & 1);
 }
 
 OPERATION(carry_out, TAINT_ALL) {
     uint64_t mask = step->type->mask;
-    Wide right = (Wide)(b & mask) + (c & 1);
-    return step->variant ? (a & mask) < right : (a & mask) + right > mask;
+    return (Wide)(a & mask) + ((step->variant ? ~b : b) & mask) + (c & 1) > mask;
 }
 
-// GPUs keep a borrow as the opposite of a carry, which the ISA does not say, so a chain that mixes additions
-// and subtractions is refused.
 static void emit_with_carry(Decoder *decoder, Slot target, Slot a, Slot b, bool reads, bool writes) {
-    CarryKind kind = decoder->step.variant ? CARRY_OF_SUBTRACTION : CARRY_OF_ADDITION;
-    decoder_require(decoder,
-                    type_is(decoder->step.type, INTEGERS_32_64) && (!reads || decoder->carry == kind));
+    decoder_require(decoder, type_is(decoder->step.type, INTEGERS_32_64));
     Slot flag = row_slot(ROW_CARRY, 1);
-    Slot incoming = reads ? flag : constant_slot(0);
+    Slot incoming = reads ? flag : constant_slot(decoder->step.variant);
     Slot sum = ptx_scratch(decoder, decoder->step.type->bits);
     EMIT(decoder, &sum_with_carry, sum, a, b, incoming);
-    if (writes) {
+    if (writes)
         EMIT(decoder, &carry_out, flag, a, b, incoming);
-        decoder->carry = kind;
-    }
     EMIT(decoder, &ptx_move, target, sum);
 }
 

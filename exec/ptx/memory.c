@@ -57,13 +57,23 @@ static void consider(Object *nearest, Object object, uint64_t offset) {
         *nearest = object;
 }
 
+// A layout is in order of address, so only the two variables on either side of the offset can be nearest.
 static void consider_layout(const Machine *machine, Object *nearest, const Layout *layout, uint64_t base,
                             uint64_t offset) {
-    LIST_EACH(each, &layout->variables) {
-        const PtxVariable *variable = *each;
+    const uint64_t *addresses = machine->program.addresses;
+    const Variables *variables = &layout->variables;
+    size_t below = 0;
+    for (size_t above = variables->count; above - below > 1;) {
+        size_t middle = (below + above) / 2;
+        if (base + addresses[variables->items[middle]->id] <= offset)
+            below = middle;
+        else
+            above = middle;
+    }
+    for (size_t i = below; i < MIN_OF(below + 2, variables->count); i++) {
+        const PtxVariable *variable = variables->items[i];
         const char *name = is_in_frame(variable) ? "the function's local variables" : variable->name;
-        consider(nearest, (Object){name, base + machine->program.addresses[variable->id], variable->size},
-                 offset);
+        consider(nearest, (Object){name, base + addresses[variable->id], variable->size}, offset);
     }
 }
 

@@ -49,7 +49,6 @@ static void decode_function(Decoder *decoder, const PtxFunction *function) {
     routine->frame.alignment = MAX_OF(routine->frame.alignment, MIN_ALIGNMENT);
     decoder->function = function;
     decoder->rows = rows;
-    decoder->carry = CARRY_NONE;
 
     size_t count = function->instructions.count;
     routine->starts = ARENA_ARRAY(decoder->arena, uint32_t, count + 1);

@@ -176,7 +176,6 @@ static void what_is_not_known_is_unsupported(NO_STATE) {
         "add.s32 d, a.b0, b;",
         "add.s32 d, -a, b;",
         "bra nowhere;",
-        "sub.cc.u32 a, 1, 2; addc.u32 d, 0, 0;",
         "vshl.u32.u32.u32.sat.clamp d, a, b;",
         "sin.approx.f32 d, 0f00000000;",
         "div.full.f32 d, 1.0, 3.0;",

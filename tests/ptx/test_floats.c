@@ -89,6 +89,8 @@ static void halves(NO_STATE) {
         {"fma.rn.bf16 hd, ha, hb, hc", 0x3f88, 0x3f88, 0x0001, 0x3f91},
         {"fma.rn.relu.f16 hd, ha, hb, hc", 0x3c00, 0xbc00, 0, 0},
         {"neg.f16x2 d, a", 0x3c008000, 0, 0, 0xbc000000},
+        {"set.ltu.f16x2.f16x2 d, a, b", 0x7fff3c00, 0x00003c00, 0, 0x3c000000},
+        {"set.eq.u32.bf16x2 d, a, b", 0x3f808000, 0, 0, 0xffff},
         {"setp.lt.f16 p, ha, hb", 0xbc00, 1, 0, 1},
     };
     expect_instructions(cases, COUNT_OF(cases));

@@ -56,6 +56,7 @@ static void carries(NO_STATE) {
         {"add.cc.u32 e, a, a; addc.u32 e, 0, 0; addc.u32 d, e, 0", 0x80000000, 0, 0, 2},
         {"sub.cc.u32 e, a, b; subc.u32 d, c, 0", 0, 1, 7, 6},
         {"sub.cc.u32 e, a, b; subc.cc.u32 e, c, c; subc.u32 d, 0, 0", 0, 1, 0xffffffff, 0xffffffff},
+        {"sub.cc.u32 e, a, b; addc.u32 d, c, 0", 1, 1, 7, 8},
         {"add.cc.u64 E, A, B; addc.u64 D, C, 0", UINT64_MAX, 1, 7, 8},
         {"mad.lo.cc.u32 e, a, b, c; madc.hi.u32 d, a, b, 0", 0xffffffff, 0xffffffff, 0xffffffff, 0xffffffff},
         {"mad.hi.cc.u32 a, a, b, c; addc.u32 d, a, 4", 0xffffffff, 0xffffffff, 2, 5},
