@@ -1,0 +1,186 @@
+// Reads off a kernel which features it holds, which languages can print it, and what it needs of a target.
+#include "gen/features.h"
+#include "gen/ir/walk.h"
+
+static void has(KernelTraits *traits, Feature feature) {
+    features_add(&traits->features, feature);
+}
+
+static void needs(KernelTraits *traits, uint32_t capability) {
+    for (Language language = 0; language < LANG_COUNT; language++)
+        traits->capabilities[language] |= capability;
+}
+
+static void note_type(KernelTraits *traits, const Type *type) {
+    switch (type->kind) {
+    case TYPE_SCALAR: break;
+    case TYPE_VECTOR: has(traits, FEATURE_VECTOR); break;
+    case TYPE_ARRAY: note_type(traits, type->element); return;
+    case TYPE_STRUCT: has(traits, FEATURE_STRUCT); return;
+    case TYPE_UNION:
+        has(traits, FEATURE_UNION);
+        has(traits, FEATURE_PUN);
+        return;
+    case TYPE_POINTER:
+        has(traits, FEATURE_POINTER);
+        note_type(traits, type->element);
+        return;
+    }
+    unsigned bits = scalar_bits(type->scalar);
+    if (type->scalar == SCALAR_F64)
+        needs(traits, CAPABILITY_DOUBLES);
+    if (!scalar_is_float(type->scalar) && bits != 32)
+        has(traits, bits == 8 ? FEATURE_INT8 : bits == 16 ? FEATURE_INT16 : FEATURE_INT64);
+}
+
+static void note_operation(KernelTraits *traits, const Expr *expr) {
+    has(traits, FEATURE_OF_OP(expr->op));
+    bool only_moves = expr->op == OP_BITCAST || expr->op == OP_SELECT || expr->op == OP_OPAQUE;
+    if (!only_moves &&
+        (scalar_is_float(expr_operand_type(expr)->scalar) || scalar_is_float(expr->type->scalar))) {
+        has(traits, FEATURE_FLOAT);
+        needs(traits, CAPABILITY_EXACT_FLOATS);
+    } else if (expr->op != OP_OPAQUE) {
+        has(traits, op_info(expr->op)->family);
+    }
+    for (Language language = 0; language < LANG_COUNT; language++) {
+        const Spelling *spelling = expr_spelling(expr, language);
+        if (!spelling) {
+            traits->languages &= ~(1u << language);
+            continue;
+        }
+        traits->capabilities[language] |= spelling->needs;
+        if (spelling->form == FORM_ASM)
+            has(traits, FEATURE_ASM);
+    }
+}
+
+static void note_expr(void *context, Expr **slot) {
+    KernelTraits *traits = context;
+    const Expr *expr = *slot;
+    note_type(traits, expr->type);
+    if (expr->kind == EXPR_OP)
+        note_operation(traits, expr);
+    if (expr->kind == EXPR_TEXTURE) {
+        has(traits, FEATURE_TEXTURE);
+        needs(traits, CAPABILITY_IMAGES);
+    }
+    if (expr->kind == EXPR_VIEW) {
+        has(traits, FEATURE_PUN);
+        if (expr->type->element != type_scalar(SCALAR_U8))
+            traits->languages &= IN_CUDA;
+    }
+}
+
+static void note_stmt(void *context, Stmt *stmt) {
+    KernelTraits *traits = context;
+    switch (stmt->kind) {
+    case STMT_ASSIGN:
+    case STMT_CASE:
+    case STMT_LABEL: break;
+    case STMT_IF: has(traits, FEATURE_BRANCH); break;
+    case STMT_LOOP:
+        has(traits, FEATURE_LOOP);
+        if (stmt->unroll)
+            has(traits, FEATURE_UNROLL);
+        break;
+    case STMT_SWITCH: has(traits, FEATURE_SWITCH); break;
+    case STMT_BREAK:
+    case STMT_CONTINUE: has(traits, FEATURE_JUMP); break;
+    case STMT_RETURN: has(traits, stmt->value ? FEATURE_CALL : FEATURE_RETURN); break;
+    case STMT_GOTO: has(traits, FEATURE_GOTO); break;
+    case STMT_CALL: has(traits, FEATURE_CALL); break;
+    case STMT_BARRIER:
+        has(traits, FEATURE_BARRIER);
+        if (stmt->fences_global)
+            has(traits, FEATURE_GLOBAL);
+        break;
+    case STMT_ATOMIC:
+        has(traits, stmt->by_subgroup ? FEATURE_SUBGROUP : FEATURE_ATOMIC);
+        needs(traits, stmt->by_subgroup ? CAPABILITY_SUBGROUPS : 0);
+        traits->languages &= stmt->by_subgroup ? IN_OPENCL : IN_BOTH;
+        traits->languages &= scalar_bits(stmt->target->type->scalar) == 64 ? IN_CUDA : IN_BOTH;
+        break;
+    case STMT_WARP:
+        has(traits, FEATURE_WARP);
+        needs(traits, stmt->warp == WARP_REDUCE ? CAPABILITY_SM80 : 0);
+        traits->languages &= IN_CUDA;
+        break;
+    }
+}
+
+// The blocks around a statement, innermost first.
+typedef struct Enclosing {
+    const Block *block;
+    const struct Enclosing *outer;
+} Enclosing;
+
+static bool label_encloses(const Enclosing *scope, uint32_t label) {
+    for (; scope; scope = scope->outer) {
+        LIST_EACH(stmt, scope->block) {
+            if ((*stmt)->kind == STMT_LABEL && (*stmt)->label == label)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool jumps_into_a_block(const Block *block, const Enclosing *outer) {
+    Enclosing scope = {block, outer};
+    LIST_EACH(each, block) {
+        const Stmt *stmt = *each;
+        if ((stmt->kind == STMT_GOTO && !label_encloses(&scope, stmt->label)) ||
+            jumps_into_a_block(&stmt->body, &scope) || jumps_into_a_block(&stmt->other, &scope))
+            return true;
+    }
+    return false;
+}
+
+static void note_vars(KernelTraits *traits, const VarList *vars) {
+    LIST_EACH(each, vars) {
+        const Var *var = *each;
+        note_type(traits, var->type);
+        if (var->space != SPACE_PRIVATE)
+            has(traits, var->space == SPACE_SHARED ? FEATURE_SHARED : FEATURE_CONSTANT);
+        else if (var->type->kind == TYPE_ARRAY)
+            has(traits, FEATURE_ARRAY);
+        if (var->is_volatile)
+            has(traits, FEATURE_VOLATILE);
+        if (var->is_restrict)
+            has(traits, FEATURE_RESTRICT);
+        if (var->is_reference)
+            has(traits, FEATURE_CXX);
+    }
+}
+
+static void note_function(KernelTraits *traits, const Function *function) {
+    note_vars(traits, &function->params);
+    note_vars(traits, &function->locals);
+    if (function->result)
+        note_type(traits, function->result);
+    if (function->style >= FUNCTION_TEMPLATE)
+        has(traits, FEATURE_CXX);
+    // OpenCL may refuse irreducible control flow.
+    if (jumps_into_a_block(&function->body, NULL))
+        traits->languages &= IN_CUDA;
+}
+
+KernelTraits kernel_traits(const Kernel *kernel) {
+    KernelTraits traits = {.languages = IN_BOTH};
+    walk_kernel(&(Walker){note_stmt, note_expr, &traits}, kernel);
+    LIST_EACH(record, &kernel->records) {
+        LIST_EACH(field, &(*record)->fields)
+            note_type(&traits, *field);
+        if ((*record)->style != RECORD_PLAIN)
+            has(&traits, FEATURE_CXX);
+    }
+    note_vars(&traits, &kernel->globals);
+    LIST_EACH(helper, &kernel->helpers)
+        note_function(&traits, *helper);
+    note_function(&traits, kernel->entry);
+    if (kernel->out->is_restrict)
+        has(&traits, FEATURE_RESTRICT);
+    if (kernel_threads(kernel) > kernel->block[0])
+        has(&traits, FEATURE_GRID);
+    return traits;
+}
