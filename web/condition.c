@@ -12,7 +12,7 @@ const char *condition_name(Condition condition) {
 
 // A reason that is not known to be harmless is taken for trouble.
 static bool ended_as_asked(const CampaignHealth *campaign) {
-    static const char *const REASONS[] = {"time limit", "kernel limit", "interrupted", "finished"};
+    static const char *const REASONS[] = {"time limit", "kernel limit", "interrupted"};
     for (size_t i = 0; i < COUNT_OF(REASONS); i++)
         if (strcmp(campaign->end_reason, REASONS[i]) == 0)
             return true;

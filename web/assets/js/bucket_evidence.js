@@ -3,6 +3,8 @@ import { h } from "./dom.js";
 import { moment, naturalOrder, plural } from "./format.js";
 import { badge, card, table } from "./widgets.js";
 
+const LEVELS_THAT_FIT = 5;
+
 /** @param {SetupResult} result */
 function verdictBadge(result) {
   const tone = result.verdict === "pass" ? "good" : result.verdict === "unsupported" ? "plain" : "bad";
@@ -17,30 +19,47 @@ function compilerKey(setup) {
   return [setup.target, setup.version, setup.device].join("\n");
 }
 
+/** @param {SetupResult[]} results */
+function gridTable(results) {
+  const levels = [...new Set(results.map((result) => result.level))].sort(levelOrder);
+  const compilers = [...new Map(results.map((result) => [compilerKey(result), result])).values()];
+  compilers.sort((a, b) => naturalOrder(compilerKey(a), compilerKey(b)));
+  const name = (/** @type {Setup} */ { target, version, device }) => [
+    h("code", "", target),
+    h("div", "muted", [version, device].filter(Boolean).join(" · ")),
+  ];
+  /** @param {Setup} compiler @param {string} level */
+  function cell(compiler, level) {
+    const here = results.filter(
+      (result) => result.level === level && compilerKey(result) === compilerKey(compiler),
+    );
+    return here.length
+      ? h("div", "tags", here.map(verdictBadge))
+      : h("span", { class: "muted", title: "Not tried" }, "–");
+  }
+  // The longer side goes down the page.
+  if (levels.length > Math.max(compilers.length, LEVELS_THAT_FIT)) {
+    const rows = levels.map((level) => [level, ...compilers.map((compiler) => cell(compiler, level))]);
+    return table(["Level", ...compilers.map(name)], rows);
+  }
+  const rows = compilers.map((compiler) => [name(compiler), ...levels.map((level) => cell(compiler, level))]);
+  return table(["Compiler", ...levels], rows);
+}
+
+/** @param {string} a @param {string} b */
+function levelOrder(a, b) {
+  return Number(b === "default") - Number(a === "default") || naturalOrder(a, b);
+}
+
 /** @param {Bucket} bucket */
 export function gridCard({ results, first_bad, first_fixed }) {
-  const levels = [...new Set(results.map((result) => result.level))].sort(naturalOrder);
-  const rows = [...new Set(results.map(compilerKey))].sort(naturalOrder).map((key) => {
-    const own = results.filter((result) => compilerKey(result) === key);
-    const { target, version, device } = own[0];
-    const cells = levels.map((level) => {
-      const here = own.filter((result) => result.level === level);
-      return here.length
-        ? h("div", "tags", here.map(verdictBadge))
-        : h("span", { class: "muted", title: "Not tried" }, "–");
-    });
-    return [
-      [h("code", "", target), h("div", "muted", [version, device].filter(Boolean).join(" · "))],
-      ...cells,
-    ];
-  });
   const range = [first_bad && `First bad in ${first_bad}`, first_fixed && `Fixed in ${first_fixed}`];
   return (
     results.length > 0 &&
     card(
       "Versions and levels",
       range.filter(Boolean).join(" · "),
-      table(["Compiler", ...levels.map((level) => level || "default")], rows),
+      gridTable(results),
       results.some((result) => !result.tested) &&
         h("p", "muted", "* Another kernel of this bucket failed there. This one has not been tried."),
     )

@@ -23,7 +23,7 @@ function outputWords(bucket) {
     .slice(0, actual.length)
     .map((expected, index) => {
       const [, thread = "", variable] =
-        /^(?:thread ([^:]+):?\s*)?([^]*)/.exec(bucket.names[index] ?? "") ?? [];
+        /^(?:thread (\d+)[,:]?\s*)?([^]*)/.exec(bucket.names[index] ?? "") ?? [];
       const place = `out[${index}]`;
       return {
         thread,

@@ -72,11 +72,15 @@ export function tile({ label, value, hint, href }) {
 
 /**
  * Headings that start with ">" are over numbers.
- * @param {string[]} headings @param {Child[][]} rows
+ * @param {Child[]} headings @param {Child[][]} rows
  */
 export function table(headings, rows) {
-  const classes = headings.map((heading) => (heading.startsWith(">") ? "number" : ""));
-  const head = headings.map((heading, at) => h("th", classes[at], heading.replace(/^>/, "")));
+  const classes = headings.map((heading) =>
+    typeof heading === "string" && heading.startsWith(">") ? "number" : "",
+  );
+  const head = headings.map((heading, at) =>
+    h("th", classes[at], classes[at] ? String(heading).slice(1) : heading),
+  );
   const body = rows.map((cells) =>
     h(
       "tr",
