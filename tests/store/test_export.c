@@ -1,0 +1,123 @@
+// Export folders: what they say, and that they read back. tests/cli/test_reproducer.sh runs the reproducers.
+#include "tests/store/fixture.h"
+#include "triage/export/export.h"
+
+#include <unistd.h>
+
+static const char *render(Fixture *f, const Bucket *bucket, ExportFile file) {
+    Buffer text = {0};
+    export_render(bucket, file, &text);
+    const char *copy = arena_strdup(&f->arena, buffer_text(&text));
+    buffer_free(&text);
+    return copy;
+}
+
+static void assert_has(const char *text, const char *part) {
+    if (!strstr(text, part))
+        fail_msg("no '%s' in:\n%s", part, text);
+}
+
+static Bucket *export_sample(Fixture *f) {
+    BucketId id = fixture_add(f, f->store, "neg", 3);
+    MUST(store_mark(f->store, id.text,
+                    &(Mark){true, STATE_REPORTED, NULL, "https://example.com/1", "private"}, &f->error));
+    Bucket *bucket = fixture_get(f, f->store, id);
+    MUST(export_bucket(bucket, fixture_path(f, "out"), &f->error));
+    return bucket;
+}
+
+static const char *file_of(Fixture *f, const Bucket *bucket, const char *name) {
+    return arena_format(&f->arena, "%s/out/%s/%s", f->folder, bucket->row.id.text, name);
+}
+
+static void a_folder_reads_back_whole(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    MUST(export_index(fixture_path(f, "out"), &f->error));
+    BucketList known = {0};
+    MUST(export_read(&f->arena, fixture_path(f, "out"), &known, &f->error));
+    MUST(export_read(&f->arena, file_of(f, bucket, ""), &known, &f->error));
+    assert_int_equal(known.count, 2);
+    bucket->example.ptx = "";
+    for (ExportFile file = 0; file < EXPORT_FILE_COUNT; file++)
+        assert_string_equal(render(f, known.items, file), render(f, bucket, file));
+}
+
+static void the_report_has_the_facts_but_not_the_notes(void **state) {
+    Fixture *f = *state;
+    const char *report = render(f, export_sample(f), EXPORT_REPORT);
+    static const char *const FACTS[] = {
+        "NVRTC 13.0.88",
+        "NVIDIA H200",
+        "580.82",
+        "`-arch=sm_90`",
+        "__global__ void k",
+        "| `out[1]` thread 1: x | `0xffff8000` | `0x00008000` | `0xffff0000` |",
+        "nvcc -o repro repro.cu",
+        "| ptxas-O0 | `-arch=sm_90` | pass |",
+        "No signed operation overflows",
+        "tier: `strict`",
+        ".version 9.0"};
+    for (size_t i = 0; i < COUNT_OF(FACTS); i++)
+        assert_has(report, FACTS[i]);
+    assert_null(strstr(report, "out[0]"));
+    assert_null(strstr(report, "private"));
+}
+
+static void hostile_text_stays_text(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    bucket->row.title = "<script>\n# [a](b) \x1b[2J";
+    bucket->example.setup.device = "a|b";
+    bucket->example.log = "````\n<img>";
+    const char *report = render(f, bucket, EXPORT_REPORT);
+    assert_has(report, "# &lt;script> \\# \\[a\\](b) \\\\x1b\\[2J\n");
+    assert_has(report, "| a\\|b |");
+    assert_has(report, "`````text\n````\n<img>\n`````\n");
+}
+
+static void a_change_of_language_leaves_no_stale_file(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    bucket->example.language = LANG_OPENCL;
+    bucket->example.ptx = "";
+    MUST(export_bucket(bucket, fixture_path(f, "out"), &f->error));
+    StringList files = {0};
+    MUST(folder_list(&f->arena, file_of(f, bucket, ""), &files, &f->error));
+    assert_int_equal(files.count, EXPORT_FILE_COUNT);
+    assert_int_equal(access(file_of(f, bucket, "repro.c"), F_OK), 0);
+}
+
+static bool reads_with(Fixture *f, const Bucket *bucket, const char *finding) {
+    BucketList known = {0};
+    MUST(file_write(file_of(f, bucket, "finding.json"), finding, strlen(finding), &f->error));
+    return export_read(&f->arena, fixture_path(f, "out"), &known, &f->error);
+}
+
+#define LEAST "{\"id\": \"0123456789ab\", \"key\": \"k\", \"target\": \"t\", \"kind\": \"wrong-code\", "
+
+static void a_bad_folder_gets_a_reason(void **state) {
+    Fixture *f = *state;
+    const Bucket *bucket = export_sample(f);
+    MUST(reads_with(f, bucket, "\xef\xbb\xbf" LEAST "\r\n\"language\": \"cuda\", \"later\": 1}"));
+    MUST_FAIL(reads_with(f, bucket, "{\n\"id\": "), "finding.json:2: not JSON");
+    MUST_FAIL(reads_with(f, bucket, "{}"), "\"id\" is missing");
+    MUST_FAIL(reads_with(f, bucket, "{\"format\": 2}"), "newer Lanesmith");
+    MUST_FAIL(reads_with(f, bucket, LEAST "\"language\": \"hip\"}"), "\"language\" must be");
+    MUST_FAIL(reads_with(f, bucket, LEAST "\"language\": \"cuda\", \"input\": \"1 x\"}"), "hex words");
+    MUST_FAIL(reads_with(f, bucket, LEAST "\"language\": \"cl\"}"), "kernel.cl");
+    BucketList known = {0};
+    assert_int_equal(unlink(file_of(f, bucket, "finding.json")), 0);
+    MUST_FAIL(export_read(&f->arena, fixture_path(f, "out"), &known, &f->error), "finding.json");
+    MUST_FAIL(export_read(&f->arena, fixture_path(f, "db"), &known, &f->error), "is a database");
+    MUST_FAIL(export_read(&f->arena, fixture_path(f, "absent"), &known, &f->error), "absent");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        FIXTURE_TEST(a_folder_reads_back_whole),  FIXTURE_TEST(the_report_has_the_facts_but_not_the_notes),
+        FIXTURE_TEST(hostile_text_stays_text),    FIXTURE_TEST(a_change_of_language_leaves_no_stale_file),
+        FIXTURE_TEST(a_bad_folder_gets_a_reason),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
