@@ -4,6 +4,7 @@
 #include "cli/output.h"
 #include "triage/export/export.h"
 #include "util/text.h"
+#include "web/export_html.h"
 
 #include <stdio.h>
 
@@ -44,12 +45,24 @@ static bool export_folders(Store *store, const Settings *settings, Error *error)
     return export_index(settings->out, error);
 }
 
+static bool export_pages(Store *store, const Settings *settings, Error *error) {
+    if (!web_export_html(store, settings->html, error))
+        return false;
+    printf("%s/index.html\n", text_printable(settings->arena, settings->html));
+    return true;
+}
+
 static ExitStatus run(const Settings *settings) {
+    if (!settings->out && !settings->html)
+        return output_fail(STATUS_USAGE, "export needs --out DIR or --html DIR");
+    if (!settings->out && settings->operands.count)
+        return output_fail(STATUS_USAGE, "--html writes every bucket, so IDs go only with --out");
     Store *store = database_open(settings->db, STORE_READ);
     if (!store)
         return STATUS_USAGE;
     Error error;
-    bool exported = export_folders(store, settings, &error);
+    bool exported = (!settings->out || export_folders(store, settings, &error)) &&
+                    (!settings->html || export_pages(store, settings, &error));
     store_close(store);
     return exported ? STATUS_CLEAN : output_fail(STATUS_USAGE, "%s", error.message);
 }
@@ -61,9 +74,9 @@ const Command command_export = {
     .description = "Each bucket, or every bucket if no ID is given, gets the folder DIR/ID with its kernel, "
                    "finding.json, report.md for the vendor, and a one-file reproducer that needs no part of "
                    "Lanesmith. DIR/README.md lists them, and `fuzz --known DIR` reads them back.",
-    .example = "lanesmith export --out findings\nlanesmith export 3fa9 --out to-send --db nightly",
-    .flags = FLAG(DB) | FLAG(OUT),
-    .required = FLAG(OUT),
+    .example = "lanesmith export --out findings\nlanesmith export 3fa9 --out to-send --db nightly\n"
+               "lanesmith export --html site",
+    .flags = FLAG(DB) | FLAG(OUT) | FLAG(HTML),
     .most_operands = OPERANDS_ANY,
     .run = run,
 };

@@ -92,6 +92,9 @@ test_export() {
     expect_equal "$(cat out/README.md)" mine
     expect_status 2 lanesmith export --out a.cl
     expect_status 2 lanesmith export
+    expect_status 2 lanesmith export "$a" --html site
+    expect_status 0 lanesmith export --html site
+    [[ -s site/index.html ]] || fail "there is no index.html"
 }
 
 test_no_command_makes_or_touches_a_bad_database() {

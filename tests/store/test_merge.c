@@ -66,6 +66,19 @@ static void the_newest_decision_wins_and_notes_add_up(void **state) {
     store_close(other);
 }
 
+static void the_longer_cure_outlasts_a_smaller_kernel(void **state) {
+    Fixture *f = *state;
+    Store *other = fixture_open(f, "other");
+    BucketId id = fixture_add(f, other, "neg", 9);
+    MUST(store_set_cure(other, id.text, "one face, another face", &f->error));
+    MUST(store_set_cure(f->store, fixture_add(f, f->store, "neg", 2).text, "one face", &f->error));
+    merge(f, f->store, other);
+    merge(f, other, f->store);
+    assert_string_equal(fixture_get(f, f->store, id)->cure, "one face, another face");
+    assert_string_equal(fixture_dump(f, other), fixture_dump(f, f->store));
+    store_close(other);
+}
+
 static void opposite_duplicates_make_no_cycle(void **state) {
     Fixture *f = *state;
     BucketId a = fixture_add(f, f->store, "a", 3), b = fixture_add(f, f->store, "b", 3);
@@ -192,6 +205,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(counts_add_up_once_and_the_smaller_kernel_wins),
         FIXTURE_TEST(the_newest_decision_wins_and_notes_add_up),
+        FIXTURE_TEST(the_longer_cure_outlasts_a_smaller_kernel),
         FIXTURE_TEST(opposite_duplicates_make_no_cycle),
         FIXTURE_TEST(a_row_reduced_in_both_copies_counts_once),
         FIXTURE_TEST(a_backup_restored_in_place_loses_no_hit),

@@ -191,6 +191,20 @@ bool store_set_results(Store *store, const char *id, const SetupResultList *resu
     return txn.ok;
 }
 
+bool store_set_cure(Store *store, const char *id, const char *cure, Error *error) {
+    Txn txn = txn_writer(store, error);
+    while (txn_next(&txn)) {
+        BucketId found;
+        json_t *record = catalog_load(&txn, id, &found);
+        if (!record)
+            continue;
+        record_set_cure(record, cure);
+        catalog_save(&txn, found.text, record);
+        txn.changed_catalog = true;
+    }
+    return txn.ok;
+}
+
 bool store_link(Store *store, const char *id, const char *other, Error *error) {
     Txn txn = txn_writer(store, error);
     while (txn_next(&txn)) {

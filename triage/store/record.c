@@ -180,6 +180,10 @@ void record_add_link(json_t *record, const char *id) {
     insert_in_order(record, "linked", json_of_text(id));
 }
 
+void record_set_cure(json_t *record, const char *cure) {
+    json_put(record, "cure", json_of_text(cure));
+}
+
 void record_set_versions(json_t *record, const char *first_bad, const char *first_fixed) {
     json_t *versions = json_object_at(record, "versions");
     if (first_bad)
@@ -250,8 +254,8 @@ bool record_join_kernel(json_t *record, const json_t *other) {
 }
 
 void record_join_decisions(json_t *record, json_t *other) {
-    static const char *const JOINED_ELSEWHERE[] = {"about",  "tallies", "cells",      "notes",
-                                                   "linked", "samples", "first_seen", "last_seen"};
+    static const char *const JOINED_ELSEWHERE[] = {"about",   "tallies",    "cells",     "notes", "linked",
+                                                   "samples", "first_seen", "last_seen", "cure"};
     const char *member;
     json_t *value;
     json_object_foreach(other, member, value) {
@@ -271,6 +275,10 @@ void record_join_history(json_t *record, json_t *other) {
             insert_in_order(record, SETS[i], json_incref(json_array_get(set, at)));
     }
     trim_samples(record);
+
+    const char *cure = json_text_at(record, "cure"), *other_cure = json_text_at(other, "cure");
+    if (strlen(other_cure) == strlen(cure) ? strcmp(other_cure, cure) > 0 : strlen(other_cure) > strlen(cure))
+        record_set_cure(record, other_cure);
 
     json_t *cells = json_object_at(record, "cells"), *cell;
     const char *name;
@@ -332,12 +340,15 @@ static bool read_results(Arena *arena, json_t *record, Bucket *bucket, Error *er
 
 bool record_read(Arena *arena, json_t *record, const json_t *example, Bucket *bucket, Error *error) {
     *bucket = (Bucket){0};
-    return record_read_row(arena, record, &bucket->row, error) &&
-           fields_read(arena, about(record), ANALYSIS_FIELDS, bucket, error) &&
-           fields_read(arena, json_object_get(record, "versions"), VERSION_FIELDS, bucket, error) &&
-           fields_read(arena, record, RELATION_FIELDS, bucket, error) &&
-           fields_read(arena, example, CASE_FIELDS, &bucket->example, error) &&
-           fields_read(arena, example, SETUP_FIELDS, &bucket->example.setup, error) &&
-           bucket_read_notes(arena, json_object_get(record, "notes"), bucket, error) &&
-           read_results(arena, record, bucket, error);
+    bool is_read = record_read_row(arena, record, &bucket->row, error) &&
+                   fields_read(arena, about(record), ANALYSIS_FIELDS, bucket, error) &&
+                   fields_read(arena, json_object_get(record, "versions"), VERSION_FIELDS, bucket, error) &&
+                   fields_read(arena, record, RELATION_FIELDS, bucket, error) &&
+                   fields_read(arena, example, CASE_FIELDS, &bucket->example, error) &&
+                   fields_read(arena, example, SETUP_FIELDS, &bucket->example.setup, error) &&
+                   bucket_read_notes(arena, json_object_get(record, "notes"), bucket, error) &&
+                   read_results(arena, record, bucket, error);
+    if (*json_text_at(record, "cure"))
+        bucket->cure = arena_strdup(arena, json_text_at(record, "cure"));
+    return is_read;
 }

@@ -20,6 +20,7 @@ void record_add_sample(json_t *record, const char *recipe);
 void record_add_note(json_t *record, const char *text);
 void record_add_link(json_t *record, const char *id);
 void record_set_result(json_t *record, const SetupResult *result);
+void record_set_cure(json_t *record, const char *cure);
 // NULL keeps a version.
 void record_set_versions(json_t *record, const char *first_bad, const char *first_fixed);
 // NULL keeps the link.
@@ -36,7 +37,7 @@ json_t *record_sighting(const json_t *record, const Setup *setup);
 bool record_join_kernel(json_t *record, const json_t *other);
 // Takes the other's decision and versions where they are newer, and members that this code does not know.
 void record_join_decisions(json_t *record, json_t *other);
-// Takes its notes, samples, links, results and times. Tallies are the caller's business.
+// Takes its notes, samples, links, cure, results and times. Tallies are left to the caller.
 void record_join_history(json_t *record, json_t *other);
 void tally_add(json_t *tally, json_t *other);
 

@@ -70,6 +70,8 @@ bool store_hit(Store *store, const char *id, const Setup *setup, const char *rec
 // Records tests of the bucket's own kernel. A version that is NULL stays as it is.
 bool store_set_results(Store *store, const char *id, const SetupResultList *results, const char *first_bad,
                        const char *first_fixed, Error *error);
+// Sets the cure, which then outlasts changes of kernel. Of two that were set, a merge keeps the longer.
+bool store_set_cure(Store *store, const char *id, const char *cure, Error *error);
 // Links two buckets, both ways.
 bool store_link(Store *store, const char *id, const char *other, Error *error);
 
