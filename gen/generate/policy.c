@@ -1,0 +1,225 @@
+#include "gen/generate/policy.h"
+
+static const uint32_t feature_percents[NAMED_FEATURE_COUNT] = {
+#define FEATURE(id, name, percent, summary) [FEATURE_##id] = (percent),
+#include "gen/features.def"
+#undef FEATURE
+};
+
+// A feature brings along, this often, another that gives it something to work on. Later rows build on earlier
+// ones.
+static const struct {
+    Feature feature, companion;
+    uint32_t percent;
+} companions[] = {
+    {FEATURE_WIDEN, FEATURE_INT64, 80},      {FEATURE_WIDEN, FEATURE_INT16, 50},
+    {FEATURE_WIDEN, FEATURE_INT8, 30},       {FEATURE_WIDEN, FEATURE_LOOP, 60},
+    {FEATURE_SHIFT, FEATURE_BITWISE, 90},    {FEATURE_SHIFT, FEATURE_TEXTURE, 15},
+    {FEATURE_SHIFT, FEATURE_CONSTANT, 15},   {FEATURE_BITCAST, FEATURE_BITWISE, 90},
+    {FEATURE_BITCAST, FEATURE_STRUCT, 30},   {FEATURE_BITCAST, FEATURE_INT64, 30},
+    {FEATURE_STRUCT, FEATURE_CALL, 65},      {FEATURE_STRUCT, FEATURE_LOOP, 70},
+    {FEATURE_STRUCT, FEATURE_BRANCH, 90},    {FEATURE_STRUCT, FEATURE_POINTER, 50},
+    {FEATURE_PUN, FEATURE_UNION, 100},       {FEATURE_PUN, FEATURE_SHARED, 85},
+    {FEATURE_PUN, FEATURE_VECTOR, 80},       {FEATURE_PUN, FEATURE_INT64, 50},
+    {FEATURE_SUBGROUP, FEATURE_ATOMIC, 100}, {FEATURE_ATOMIC, FEATURE_SHARED, 70},
+    {FEATURE_BARRIER, FEATURE_SHARED, 85},   {FEATURE_BARRIER, FEATURE_LOOP, 60},
+    {FEATURE_SHARED, FEATURE_BARRIER, 80},   {FEATURE_GLOBAL, FEATURE_BARRIER, 50},
+    {FEATURE_JUMP, FEATURE_LOOP, 80},        {FEATURE_POINTER, FEATURE_CALL, 40},
+};
+
+// Features that only change how other code is written, and the code that shows them.
+static const Feature focus_needs[][2] = {
+    {FEATURE_UNROLL, FEATURE_LOOP},     {FEATURE_JUMP, FEATURE_LOOP},   {FEATURE_CXX, FEATURE_CALL},
+    {FEATURE_CXX, FEATURE_STRUCT},      {FEATURE_CXX, FEATURE_POINTER}, {FEATURE_RESTRICT, FEATURE_POINTER},
+    {FEATURE_RESTRICT, FEATURE_CALL},   {FEATURE_PUN, FEATURE_SHARED},  {FEATURE_WIDEN, FEATURE_INT64},
+    {FEATURE_SUBGROUP, FEATURE_SHARED},
+};
+
+static bool is_possible(const Recipe *recipe, Feature feature) {
+    if (features_has(&recipe->avoid, feature))
+        return false;
+    switch (feature) {
+    case FEATURE_PACKED:
+    case FEATURE_ASM:
+    case FEATURE_WARP: return recipe->languages == IN_CUDA;
+    case FEATURE_CXX: return recipe->languages & IN_CUDA;
+    case FEATURE_SUBGROUP:
+        return recipe->languages == IN_OPENCL && recipe->capabilities & CAPABILITY_SUBGROUPS;
+    case FEATURE_FLOAT: return recipe->capabilities & CAPABILITY_EXACT_FLOATS;
+    case FEATURE_TEXTURE: return recipe->capabilities & CAPABILITY_IMAGES;
+    case FEATURE_UNION: return !features_has(&recipe->avoid, FEATURE_PUN);
+    default: return true;
+    }
+}
+
+static void enable(const Recipe *recipe, Policy *policy, Feature feature) {
+    if (is_possible(recipe, feature))
+        features_add(&policy->features, feature);
+}
+
+static bool is_on(const Policy *policy, Feature feature) {
+    return features_has(&policy->features, feature);
+}
+
+static bool is_about_expressions(Feature feature) {
+    return feature == FEATURE_WIDEN || feature == FEATURE_SHIFT ||
+           (feature >= FEATURE_ARITHMETIC && feature <= FEATURE_INT64);
+}
+
+static void enable_focus(const Recipe *recipe, Policy *policy) {
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        if (features_has(&recipe->focus, feature))
+            enable(recipe, policy, feature);
+    }
+    for (size_t i = 0; i < COUNT_OF(focus_needs); i++) {
+        if (features_has(&recipe->focus, focus_needs[i][0]))
+            enable(recipe, policy, focus_needs[i][1]);
+    }
+    for (OpId op = 0; op < OP_COUNT; op++) {
+        if (!features_has(&recipe->focus, FEATURE_OF_OP(op)))
+            continue;
+        enable(recipe, policy, op_info(op)->family);
+        if (op_info(op)->spellings[0].form == FORM_ASM)
+            enable(recipe, policy, FEATURE_ASM);
+    }
+}
+
+static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
+    bool focused = !features_empty(&recipe->focus);
+    // GPU back ends go wrong most in their peephole rules, which dense straight-line code reaches best. CPU
+    // runtimes share their arithmetic with every C compiler, and go wrong in how they run a group.
+    bool dense = pcg_percent(random, recipe->languages == IN_OPENCL ? 15 : 45);
+    bool cooperative = pcg_percent(random, recipe->languages == IN_OPENCL ? 40 : 10);
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        uint32_t percent = feature_percents[feature];
+        if (focused && percent < 50 && feature != FEATURE_INT16 && feature != FEATURE_INT64)
+            percent /= feature <= FEATURE_PUN ? 100 : 4;
+        else if (dense && !focused)
+            percent = is_about_expressions(feature) ? percent + percent / 3 : percent / 5;
+        if (pcg_percent(random, percent))
+            enable(recipe, policy, feature);
+    }
+    if (cooperative && !dense && !focused)
+        enable(recipe, policy, FEATURE_BARRIER);
+    enable_focus(recipe, policy);
+    for (size_t i = 0; i < COUNT_OF(companions); i++) {
+        if (pcg_percent(random, companions[i].percent) && is_on(policy, companions[i].feature))
+            enable(recipe, policy, companions[i].companion);
+    }
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        uint32_t emphasis = 1u << pcg_below(random, 3);
+        if (is_on(policy, feature))
+            policy->emphasis[feature] = features_has(&recipe->focus, feature) ? 4 + 2 * emphasis : emphasis;
+    }
+}
+
+static void draw_scalars(Pcg *random, const Recipe *recipe, Policy *policy) {
+    uint32_t *weights = policy->palette.scalars;
+    static const Feature widths[] = {FEATURE_INT8, FEATURE_INT16, NAMED_FEATURE_COUNT, FEATURE_INT64};
+    for (Scalar scalar = 0; scalar < SCALAR_F32; scalar++) {
+        Feature width = widths[scalar / 2];
+        uint32_t weight = pcg_between(random, 1, 4);
+        weights[scalar] = weight * weight * (width == NAMED_FEATURE_COUNT ? 4 : policy->emphasis[width]);
+    }
+    uint32_t floats = 6 * policy->emphasis[FEATURE_FLOAT] + 2 * policy->emphasis[FEATURE_BITCAST];
+    weights[SCALAR_F32] = floats * pcg_between(random, 1, 4);
+    uint32_t doubles = floats * pcg_below(random, 3);
+    weights[SCALAR_F64] =
+        recipe->capabilities & CAPABILITY_DOUBLES && is_on(policy, FEATURE_INT64) ? doubles : 0;
+}
+
+bool recipe_can_spell(const Recipe *recipe, const Policy *policy, OpId op, size_t spelling, const Type *t,
+                      const Type *result, bool guarded) {
+    for (Language language = 0; language < LANG_COUNT; language++) {
+        if (!(recipe->languages >> language & 1))
+            continue;
+        const Spelling *used = op_spelling(op, spelling, language, t, result, guarded);
+        if (!used || used->needs & ~recipe->capabilities ||
+            (used->form == FORM_ASM && !is_on(policy, FEATURE_ASM)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_usable(const Recipe *recipe, const Policy *policy, OpId op) {
+    const OpInfo *info = op_info(op);
+    if (!is_on(policy, info->family) || features_has(&recipe->avoid, FEATURE_OF_OP(op)) ||
+        info->flags & OP_NOT_GENERATED)
+        return false;
+    // These take their result's type from their user.
+    if (info->result == 'A' || info->result == 'B')
+        return true;
+    for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++) {
+        const Type *t = type_scalar(scalar);
+        if (info->types >> scalar & 1 && policy->palette.scalars[scalar] &&
+            recipe_can_spell(recipe, policy, op, 0, t, op_letter_type(info->result, t), false))
+            return true;
+    }
+    return false;
+}
+
+// A family's weight is shared by a few of its operations, so that a large family does not crowd out a small
+// one.
+static void draw_family(Pcg *random, const Recipe *recipe, Policy *policy, Feature family) {
+    OpId members[OP_COUNT];
+    uint32_t count = 0;
+    for (OpId op = 0; op < OP_COUNT; op++) {
+        if (op_info(op)->family == family && is_usable(recipe, policy, op))
+            members[count++] = op;
+    }
+    if (count == 0)
+        return;
+    uint32_t picks = pcg_between(random, 2, 6), *weights = policy->palette.ops;
+    uint32_t share = (feature_percents[family] + 40) * policy->emphasis[family];
+    for (uint32_t i = 0; i < picks; i++) {
+        // The earlier rows of a family are its more fundamental operations.
+        uint32_t limit = pcg_percent(random, 35) ? pcg_between(random, 1, count) : count;
+        weights[members[pcg_below(random, limit)]] += share / picks;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        weights[members[i]] += features_has(&recipe->focus, FEATURE_OF_OP(members[i])) ? 400 : 0;
+}
+
+// One of the values, each as likely.
+#define ONE_OF(random, ...)                                                                                  \
+    ((const uint32_t[]){__VA_ARGS__})[pcg_below(random, COUNT_OF(((const uint32_t[]){__VA_ARGS__})))]
+
+Policy policy_draw(Pcg *random, const Recipe *recipe) {
+    Policy policy = {0};
+    draw_features(random, recipe, &policy);
+    draw_scalars(random, recipe, &policy);
+    for (Feature family = 0; family < NAMED_FEATURE_COUNT; family++)
+        draw_family(random, recipe, &policy, family);
+    policy.statements = 1 + pcg_between(random, 16, 56) * recipe->size / DEFAULT_SIZE;
+    policy.expression_depth = ONE_OF(random, 2, 3, 3, 3, 4);
+    policy.nesting = ONE_OF(random, 1, 2, 2, 3, 3, 4);
+    policy.inputs = pcg_between(random, 3, 7);
+    policy.variables = pcg_between(random, 2, 6);
+    policy.constants = ONE_OF(random, 10, 25, 25, 40, 55);
+    policy.repeats = ONE_OF(random, 0, 4, 10, 20);
+    policy.chains = ONE_OF(random, 0, 10, 25, 45);
+    policy.negations = ONE_OF(random, 0, 3, 10, 20);
+    policy.idioms = ONE_OF(random, 4, 10, 25);
+    policy.mixing = ONE_OF(random, 3, 10, 20, 35);
+    policy.guards = ONE_OF(random, 0, 0, 20, 100);
+    policy.assembly = ONE_OF(random, 15, 35, 70, 100);
+    policy.observed = ONE_OF(random, 15, 35, 60);
+    policy.regions = ONE_OF(random, 0, 10, 25);
+    policy.literals = ONE_OF(random, 0, 0, 0, 30);
+    return policy;
+}
+
+void palette_narrow(Pcg *random, Palette *palette) {
+    if (pcg_percent(random, 40)) {
+        unsigned bits = scalar_bits((Scalar)pcg_weighted(random, palette->scalars, SCALAR_F32));
+        for (Scalar scalar = 0; scalar < SCALAR_COUNT; scalar++)
+            palette->scalars[scalar] *= scalar_bits(scalar) == bits ? 32 : 1;
+        return;
+    }
+    uint32_t kept[OP_COUNT] = {0}, total = 0;
+    for (OpId op = 0; op < OP_COUNT; op++)
+        total += palette->ops[op];
+    for (uint32_t picks = pcg_between(random, 2, 4); total && picks > 0; picks--)
+        kept[pcg_weighted(random, palette->ops, OP_COUNT)] = 1;
+    memcpy(palette->ops, kept, sizeof kept);
+}

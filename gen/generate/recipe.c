@@ -1,0 +1,92 @@
+// A recipe's one-line text form.
+#include "gen/generate/generate.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *const language_sets[] = {[IN_OPENCL] = "cl", [IN_CUDA] = "cuda", [IN_BOTH] = "both"};
+
+Recipe recipe_default(uint64_t seed, LanguageSet languages) {
+    return (Recipe){.version = GENERATOR_VERSION,
+                    .seed = seed,
+                    .languages = languages,
+                    .capabilities = CAPABILITIES_DEFAULT,
+                    .size = DEFAULT_SIZE};
+}
+
+static void print_features(Buffer *text, const char *key, const FeatureSet *set) {
+    if (features_empty(set))
+        return;
+    buffer_printf(text, " %s=", key);
+    features_print(text, set);
+}
+
+void recipe_print(Buffer *text, const Recipe *recipe) {
+    REQUIRE(recipe->languages >= IN_OPENCL && recipe->languages <= IN_BOTH);
+    buffer_printf(text, "v%u seed=%" PRIu64 " lang=%s needs=%u", recipe->version, recipe->seed,
+                  language_sets[recipe->languages], recipe->capabilities);
+    print_features(text, "focus", &recipe->focus);
+    print_features(text, "avoid", &recipe->avoid);
+    if (recipe->size != DEFAULT_SIZE)
+        buffer_printf(text, " size=%u", recipe->size);
+    if (recipe->variant)
+        buffer_printf(text, " variant=%u", recipe->variant);
+}
+
+static bool parse_number(const char *text, uint64_t low, uint64_t high, uint64_t *number) {
+    char *end;
+    errno = 0;
+    *number = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && !*end && !errno && *number >= low && *number <= high;
+}
+
+static bool parse_field(const char *key, const char *value, Recipe *recipe, Error *error) {
+    uint64_t number;
+    if (strcmp(key, "focus") == 0 || strcmp(key, "avoid") == 0)
+        return features_parse(value, *key == 'f' ? &recipe->focus : &recipe->avoid, error);
+    for (LanguageSet set = IN_OPENCL; set <= IN_BOTH; set++) {
+        if (strcmp(key, "lang") == 0 && strcmp(value, language_sets[set]) == 0) {
+            recipe->languages = set;
+            return true;
+        }
+    }
+    if (strcmp(key, "seed") == 0 && parse_number(value, 0, UINT64_MAX, &number))
+        recipe->seed = number;
+    else if (strcmp(key, "needs") == 0 && parse_number(value, 0, UINT32_MAX, &number))
+        recipe->capabilities = (uint32_t)number;
+    else if (strcmp(key, "size") == 0 && parse_number(value, 1, MAX_SIZE, &number))
+        recipe->size = (uint32_t)number;
+    else if (strcmp(key, "variant") == 0 && parse_number(value, 0, UINT32_MAX, &number))
+        recipe->variant = (uint32_t)number;
+    else
+        return FAIL(error, "the recipe has a bad field '%.40s=%.40s'", key, value);
+    return true;
+}
+
+static bool parse_words(char *words, Recipe *recipe, Error *error) {
+    char *rest, *word = strtok_r(words, " ", &rest);
+    uint64_t version;
+    if (!word || *word != 'v' || !parse_number(word + 1, 1, UINT32_MAX, &version))
+        return FAIL(error, "a recipe starts with its generator's version, as in 'v1 seed=7 lang=cuda'");
+    if (version != GENERATOR_VERSION)
+        return FAIL(error, "the recipe is for generator version %" PRIu64 ", and this is version %d", version,
+                    GENERATOR_VERSION);
+    while ((word = strtok_r(NULL, " ", &rest))) {
+        char *equals = strchr(word, '=');
+        if (!equals)
+            return FAIL(error, "the recipe has '%.40s' where key=value belongs", word);
+        *equals = '\0';
+        if (!parse_field(word, equals + 1, recipe, error))
+            return false;
+    }
+    return true;
+}
+
+bool recipe_parse(const char *text, Recipe *recipe, Error *error) {
+    *recipe = recipe_default(0, IN_BOTH);
+    char *words = checked_strdup(text);
+    bool parsed = parse_words(words, recipe, error);
+    free(words);
+    return parsed;
+}
