@@ -7,7 +7,7 @@ prefix=$BINARY_DIR/tests/standin_nvrtc
 kernels=$SOURCE_DIR/tests/standin_nvrtc/kernels
 
 run_planted() {
-    lanesmith run --json --nvrtc "$prefix" --target ptx --arch 90 "$@"
+    lanesmith run --json --nvrtc "$prefix" --target ptx --arch 90 --level default --level debug "$@"
 }
 
 test_no_fault_is_on_by_default() {
@@ -21,7 +21,7 @@ test_each_fault_strikes_only_optimised_builds() {
     local name verdict count=0
     while read -r name verdict _; do
         local flags=()
-        [[ $verdict != compiler-hang ]] || flags=(--compile-timeout 1)
+        [[ $verdict != compiler-hang ]] || flags=(--compile-timeout 2)
         STANDIN_NVRTC_FAULTS=$name expect_status 1 run_planted "${flags[@]}" "$kernels/$name.cu"
         # shellcheck disable=SC2016 # jq's variable
         expect_json --arg verdict "$verdict" \
@@ -39,8 +39,9 @@ test_copies_of_the_prefix_stage_versions() {
     echo 12.7.1 >bad/VERSION
     echo widen,shift >bad/FAULTS
     echo 12.8.1 >fixed/VERSION
-    expect_status 1 lanesmith run --json --nvrtc bad --nvrtc fixed --target ptx --arch 90 "$kernels/shift.cu"
-    expect_json 'map(select(.level == "default") | [.target[:8], .verdict]) | sort ==
+    expect_status 1 lanesmith run --json --nvrtc bad --nvrtc fixed --target ptx --arch 90 --level default \
+        "$kernels/shift.cu"
+    expect_json 'map([.target[:8], .verdict]) | sort ==
         [["ptx:12.7", "wrong-code"], ["ptx:12.8", "pass"]]'
 }
 
