@@ -88,7 +88,8 @@ static Scope callee_scope(Generator *g, Function *helper, Stmt *call, bool coope
     for (size_t i = 0; cooperates && i < caller->pool_count; i++) {
         Pool pool = caller->pools[i];
         Expr *first = pool_slot(g, &pool, expr_u32(kernel, 0));
-        if (pool.var == kernel->out || !place_is_addressable(first) || avoids(g, FEATURE_POINTER))
+        if (pool.var == kernel->out || first->type->kind == TYPE_ARRAY || !place_is_addressable(first) ||
+            avoids(g, FEATURE_POINTER))
             continue;
         Expr *address = expr_address(kernel, first, false);
         LIST_PUSH(kernel->arena, &call->args, address);
