@@ -70,7 +70,7 @@ test_opencl_crash() {
     expect_status 1 ./repro
     expect_stdout "crashed while"
     expect_status 1 ./repro -DWHERE=2
-    expect_stdout "beyond its buffer"
+    expect_stdout "out[2], outside its buffer"
 }
 
 test_opencl_hang() {

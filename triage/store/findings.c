@@ -23,12 +23,13 @@ static void reopen_if_back(Txn *txn, json_t *record, const json_t *sighting, Sto
 // Joins the bucket with the record under `outcome->id`, and returns that, for the caller to count and save.
 static json_t *file_bucket(Txn *txn, const Bucket *bucket, StoreOutcome *outcome) {
     const char *id = outcome->id.text;
-    json_t *incoming = txn_own(txn, record_new(bucket)), *record = txn_get_or_new(txn, TABLE_BUCKET, id);
+    json_t *incoming = txn_own(txn, record_of_bucket(bucket)),
+           *record = txn_get_or_new(txn, TABLE_BUCKET, id);
     outcome->created = json_object_size(record) == 0;
     reopen_if_back(txn, record, incoming, outcome);
     if (record_join_kernel(record, incoming)) {
         outcome->replaced = !outcome->created;
-        txn_put(txn, TABLE_CASE, id, txn_own(txn, record_case_new(&bucket->example)));
+        txn_put(txn, TABLE_CASE, id, txn_own(txn, record_of_case(&bucket->example)));
         txn_delete(txn, TABLE_PROGRESS, id);
         txn_delete(txn, TABLE_ALIAS, id);
         txn->changed_catalog = true;

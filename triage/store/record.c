@@ -74,7 +74,7 @@ static json_t *record_seen_now(void) {
     return json_checked(json_pack("{sIsI}", "first_seen", now, "last_seen", now));
 }
 
-json_t *record_new(const Bucket *bucket) {
+json_t *record_of_bucket(const Bucket *bucket) {
     json_t *record = record_seen_now(), *facts = json_object_at(record, "about");
     const char *kernel = or_empty(bucket->example.kernel);
     fields_write(facts, SUMMARY_FIELDS, &bucket->row);
@@ -92,7 +92,7 @@ json_t *record_new(const Bucket *bucket) {
     return record;
 }
 
-json_t *record_case_new(const BucketCase *example) {
+json_t *record_of_case(const BucketCase *example) {
     return fields_write(fields_write(json_object(), CASE_FIELDS, example), SETUP_FIELDS, &example->setup);
 }
 

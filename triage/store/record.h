@@ -7,8 +7,8 @@
 #include "triage/store/bucket_fields.h"
 
 // A record with no hits. Its results count as tests of its kernel.
-json_t *record_new(const Bucket *bucket);
-json_t *record_case_new(const BucketCase *example);
+json_t *record_of_bucket(const Bucket *bucket);
+json_t *record_of_case(const BucketCase *example);
 
 bool record_is_reduced(const json_t *record);
 BucketState record_state(const json_t *record);
