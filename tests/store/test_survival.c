@@ -58,10 +58,10 @@ static void kill_9_loses_and_doubles_nothing(void **state) {
     uint64_t *filed = mmap(NULL, sizeof *filed, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     Pcg pcg = pcg_seed(1, 1);
     for (int round = 0; round < 100; round++) {
-        // Every other round a second process has it open, so that LMDB's locks are not made anew.
         pid_t writer = fork();
         if (writer == 0)
             write_for_ever(f, round, filed);
+        // With a second process in it, LMDB must recover its locks, not make them anew.
         if (round % 2)
             f->store = fixture_open(f, "fresh");
         usleep(pcg_below(&pcg, round ? 20000 : 500));
@@ -130,12 +130,17 @@ static void the_map_grows_under_threads_and_processes(void **state) {
             fail_msg("%s", growers[i].error.message);
     assert_int_equal(fixture_rows(f, f->store).count, (THREADS + 1) * EACH);
 
-    // One transaction that needs the map to double several times.
     Store *copy = fixture_open(f, "copy");
     MergeSummary summary;
     MUST(store_merge(copy, f->store, &summary, &f->error));
     assert_int_equal(summary.added, (THREADS + 1) * EACH);
     store_close(copy);
+
+    // One transaction that needs the map to double several times.
+    Store *fresh = fixture_open(f, "fresh");
+    MUST(add_large(fresh, "huge", 0, 9 << 20, &f->error));
+    assert_int_equal(fixture_total_hits(f, fresh), 1);
+    store_close(fresh);
 }
 
 static void hits_and_restarts_take_no_room(void **state) {

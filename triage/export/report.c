@@ -29,7 +29,7 @@ static void append_summary(Buffer *out, const Bucket *bucket) {
     buffer_printf(out, "\n\n%s", symptom(row->kind));
     if (reproducer_hang_seconds(bucket) && bucket->example.time_limit > 0)
         buffer_printf(out, " It was stopped after %.3g s.", bucket->example.time_limit);
-    if (row->interpreted)
+    if (row->interpreted && !fails_to_compile(bucket))
         buffer_puts(out,
                     " This was seen by interpreting the PTX that NVRTC emits, not on a GPU; the reproducer "
                     "runs that PTX on one.");

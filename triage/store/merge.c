@@ -186,6 +186,7 @@ bool store_merge(Store *store, Store *other, MergeSummary *summary, Error *error
     REQUIRE(store != other);
     Txn theirs = txn_reader(other, error), ours = txn_writer(store, error);
     while (txn_next(&theirs)) {
+        txn_reserve(&ours, (size_t)other->file_size);
         while (txn_next(&ours)) {
             *summary = merge_all(&ours, &theirs);
             if (!theirs.ok)

@@ -169,7 +169,7 @@ static bool open_lmdb(Store *store, Error *error) {
     int code = reserve_lock_file(store);
     if (code && store->writable)
         return explain(store, code, "open", error);
-    if (code) // an archive, someone else's folder, or a full disk: checksums catch a writer's interference
+    if (code) // an archive, a folder of another user, or a full disk
         flags |= MDB_NOLOCK;
     // Opening can fail while another process opens or closes the same files.
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
-enum { KEY_CAPACITY = 512, KEY_PREFIX = 2, NEARLY_FULL_BYTES = 1 << 20 };
+enum { KEY_CAPACITY = 512, KEY_PREFIX = 2, NEARLY_FULL_BYTES = 1 << 20, MAP_GRAIN = 1 << 20 };
 
 typedef struct {
     char bytes[KEY_CAPACITY];
@@ -87,6 +87,10 @@ static void grow_map(Txn *txn, size_t outgrown) {
     if (!store->map_is_lost && map_size(store) <= outgrown)
         store->map_is_lost = !succeeded(txn, mdb_env_set_mapsize(store->env, 2 * outgrown));
     REQUIRE(pthread_rwlock_unlock(&store->map_lock) == 0);
+}
+
+void txn_reserve(Txn *txn, size_t bytes) {
+    grow_map(txn, (((size_t)txn->store->file_size + bytes) / MAP_GRAIN + 1) * MAP_GRAIN);
 }
 
 // Touching the map beyond the file's end would raise SIGBUS.

@@ -65,6 +65,9 @@ Txn txn_writer(Store *store, Error *error);
 // Commits what the body did, if it has run. Returns whether it is to run (again).
 bool txn_next(Txn *txn);
 
+// Before the first txn_next: grows the map now, so that a large body need not run several times.
+void txn_reserve(Txn *txn, size_t bytes);
+
 // Fails the transaction, unless it has failed already.
 void txn_fail(Txn *txn, const char *format, ...) PRINTF_LIKE(2, 3);
 void txn_fail_damaged(Txn *txn, const char *what);
