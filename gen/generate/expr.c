@@ -140,11 +140,13 @@ static Expr *make_texture_read(Generator *g) {
 static Expr *make_scalar_leaf(Generator *g, Scalar scalar) {
     if (g->uniform_only)
         return make_uniform_leaf(g);
-    if (chance(g, 3))
+    if (chance(g, g->policy.folds))
+        return make_constant(g, type_scalar(scalar));
+    if (chance(g, g->policy.ids))
         return expr_thread(g->kernel, uses(g, FEATURE_GRID) ? below(g, THREAD_QUERY_COUNT) : THREAD_LOCAL);
     if (g->index_depth < 2 && in_entry(g) && chance(g, 3 * g->policy.emphasis[FEATURE_TEXTURE]))
         return make_texture_read(g);
-    Expr *object = g->index_depth < 2 && chance(g, 25) ? pick_object(g, false) : NULL;
+    Expr *object = g->index_depth < 2 && chance(g, g->policy.loads) ? pick_object(g, false) : NULL;
     return object ? pick_scalar_within(g, object) : expr_var(g->kernel, pick_variable(g, scalar));
 }
 
@@ -314,11 +316,10 @@ Expr *make_expr(Generator *g, const Type *type, unsigned depth) {
 }
 
 Expr *make_value(Generator *g, const Type *type) {
-    forget_favourites(g);
     uint32_t deepest = g->policy.expression_depth;
     if (type->kind == TYPE_VECTOR)
         deepest = g->recipe->languages == IN_OPENCL ? MIN_OF(deepest, 3) : 2;
-    return make_expr(g, type, between(g, type->kind == TYPE_VECTOR ? 1 : 2, deepest));
+    return make_expr(g, type, between(g, type->kind == TYPE_VECTOR ? 1 : MIN_OF(2, deepest), deepest));
 }
 
 Expr *make_condition(Generator *g, unsigned depth) {

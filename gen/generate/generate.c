@@ -23,7 +23,8 @@ static void spread(Generator *g, uint32_t extent[3]) {
 }
 
 static void draw_launch(Generator *g) {
-    static const uint32_t whole_warps[] = {32, 64, 64, 64, 96}, others[] = {64, 64, 64, 64, 32, 48, 33, 16};
+    static const uint32_t whole_warps[] = {32, 64, 64, 96, 128},
+                          others[] = {128, 128, 64, 64, 64, 32, 48, 33, 16};
     static const uint32_t small[] = {1, 2, 3, 4, 6, 8, 8, 12, 16, 16, 32};
     Kernel *kernel = g->kernel;
     uint32_t threads = uses(g, FEATURE_WARP) ? PICK_FROM(g, whole_warps) : PICK_FROM(g, others);

@@ -139,7 +139,7 @@ bool type_holds_union(const Type *type);
 
 // expr.c
 Expr *make_expr(Generator *g, const Type *type, unsigned depth);
-// Of the policy's depth or less, leaning on fresh favourites.
+// Of the policy's depth or less.
 Expr *make_value(Generator *g, const Type *type);
 Expr *make_condition(Generator *g, unsigned depth);
 Expr *make_uniform(Generator *g, bool is_condition);

@@ -86,7 +86,7 @@ static void enable_focus(const Recipe *recipe, Policy *policy) {
 
 static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
     bool focused = !features_empty(&recipe->focus);
-    // GPU back ends go wrong most in their peephole rules, which dense straight-line code reaches best. CPU
+    // GPU back ends go wrong most in their peephole rules, which dense scalar code reaches best. CPU
     // runtimes share their arithmetic with every C compiler, and go wrong in how they run a group.
     bool dense = pcg_percent(random, recipe->languages == IN_OPENCL ? 15 : 45);
     bool cooperative = pcg_percent(random, recipe->languages == IN_OPENCL ? 40 : 10);
@@ -95,7 +95,9 @@ static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
         if (focused && percent < 50 && feature != FEATURE_INT16 && feature != FEATURE_INT64)
             percent /= feature <= FEATURE_PUN ? 100 : 4;
         else if (dense && !focused)
-            percent = is_about_expressions(feature) ? percent + percent / 3 : percent / 5;
+            percent = is_about_expressions(feature)                          ? percent + percent / 3
+                      : feature == FEATURE_BRANCH || feature == FEATURE_LOOP ? percent * 3 / 4
+                                                                             : percent / 6;
         if (pcg_percent(random, percent))
             enable(recipe, policy, feature);
     }
@@ -191,7 +193,7 @@ Policy policy_draw(Pcg *random, const Recipe *recipe) {
     for (Feature family = 0; family < NAMED_FEATURE_COUNT; family++)
         draw_family(random, recipe, &policy, family);
     policy.statements = 1 + pcg_between(random, 16, 56) * recipe->size / DEFAULT_SIZE;
-    policy.expression_depth = ONE_OF(random, 2, 3, 3, 3, 4);
+    policy.expression_depth = ONE_OF(random, 1, 2, 2, 3, 3, 3, 4);
     policy.nesting = ONE_OF(random, 1, 2, 2, 3, 3, 4);
     policy.inputs = pcg_between(random, 3, 7);
     policy.variables = pcg_between(random, 2, 6);
@@ -206,6 +208,14 @@ Policy policy_draw(Pcg *random, const Recipe *recipe) {
     policy.observed = ONE_OF(random, 15, 35, 60);
     policy.regions = ONE_OF(random, 0, 10, 25);
     policy.literals = ONE_OF(random, 0, 0, 0, 30);
+    policy.folds = ONE_OF(random, 0, 0, 3, 8, 20);
+    policy.ids = ONE_OF(random, 2, 2, 8, 20);
+    policy.loads = ONE_OF(random, 8, 15, 25);
+    policy.collapses = ONE_OF(random, 3, 3, 15, 40);
+    policy.carries = ONE_OF(random, 15, 60, 60);
+    // Shallow statements are cheap to compile, so there can be more of them.
+    if (policy.expression_depth == 1)
+        policy.statements += policy.statements / 2;
     return policy;
 }
 

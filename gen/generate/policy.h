@@ -30,6 +30,11 @@ typedef struct {
     uint32_t observed;  // results that go straight to the output
     uint32_t regions;   // runs of statements with a narrower palette
     uint32_t literals;  // variables that start from a constant, not an input
+    uint32_t folds;     // leaves that are constant, so that whole operations fold
+    uint32_t ids;       // leaves that are a thread's id, whose range the compiler knows
+    uint32_t loads;     // leaves that are read from an object
+    uint32_t collapses; // operations that stay though they give every thread the same value
+    uint32_t carries;   // assignments in loops that take in their variable's old value
 } Policy;
 
 Policy policy_draw(Pcg *random, const Recipe *recipe);

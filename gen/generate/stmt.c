@@ -19,7 +19,7 @@ static void assign_target(Generator *g, Block *block, size_t target, Expr *value
     Scope *scope = &g->scope;
     Var *var = scope->targets.items[target];
     // Inside a loop, the last round would hide the others.
-    if (scope->unread >> target & 1 || (scope->rounds > 1 && chance(g, 60)))
+    if (scope->unread >> target & 1 || (scope->rounds > 1 && chance(g, g->policy.carries)))
         value = blend(g, expr_var(g->kernel, var), value);
     add_assignment(g, block, expr_var(g->kernel, var), coerce(g, var->type->scalar, value));
     scope->unread |= 1ULL << target;
@@ -47,6 +47,9 @@ static bool make_assignment(Generator *g, Block *block) {
     size_t target = below(g, g->scope.targets.count);
     if (g->scope.unread >> target & 1)
         target = below(g, g->scope.targets.count);
+    // A recurrence, or an update that a branch makes conditional.
+    if (g->scope.depth > 0 && chance(g, 50))
+        g->favourites[0] = g->favourites[1] = g->scope.targets.items[target];
     assign_target(g, block, target, make_value(g, g->scope.targets.items[target]->type));
     return true;
 }

@@ -115,7 +115,8 @@ static void tune_expr(const Tuning *tuning, Expr **slot, Values *result) {
     aim_at_edge(g, expr, args);
     apply(expr, args, result);
     // A few collapsed operations stay, since folding them is work for the optimiser too.
-    if (result->count < ENOUGH_THREADS || varied == MAX_OPERANDS || varies(result) || chance(g, 4))
+    if (result->count < ENOUGH_THREADS || varied == MAX_OPERANDS || varies(result) ||
+        chance(g, g->policy.collapses))
         return;
     if (expr->op >= OP_EQ && expr->op <= OP_MASK_GE) {
         split_comparison(g, expr, args, result);
