@@ -231,7 +231,7 @@ static void explain_checks(Writer *writer, bool any_failed) {
         SAY(writer, "Undefined behaviour was not looked for%s.",
             is_cuda ? "" : ": install Oclgrind for that");
     else if (!checked)
-        SAY(writer, "%s could not check for undefined behaviour: %s", checker, obstacle);
+        SAY(writer, "%s could not rule out undefined behaviour: %s", checker, obstacle);
     else
         SAY(writer,
             "%s saw no race, bad access, use of an uninitialised value or divergent barrier. It cannot see "

@@ -3,6 +3,7 @@
 // experiment.
 #include "cli/run/trial.h"
 
+#include "cli/run/poison.h"
 #include "exec/parallel.h"
 
 bool row_tested(const Row *row) {
@@ -88,6 +89,31 @@ static Stage find_nvidia_stage(const Trial *trial, const Row *row) {
     return STAGE_NVVM;
 }
 
+// See poison.h. `row` is Oclgrind's, and has run.
+static void find_uninitialised(const Trial *trial, Row *row, Job job) {
+    Arena arena = {0};
+    JobResult result = {0};
+    Job poisoned = job;
+    poisoned.source = poison_local_memory(&arena, &trial->subject->file);
+    poisoned.options = arena_format(&arena, "%s " POISON_OPTIONS, job.options);
+    pool_run(trial->pool, &poisoned, &result);
+    bool is_same = result.verdict == VERDICT_PASS &&
+                   memcmp(buffer_text(&result.output), row->output, result.output.length) == 0;
+    job.check_uninitialised = true;
+    if (!is_same) {
+        bool has_changed = result.verdict != VERDICT_UNSUPPORTED && !is_compile_failure(result.verdict);
+        pool_run(trial->pool, &job, &result);
+        if (result.verdict == VERDICT_UNDEFINED) {
+            // Unconfirmed, it is a check that could not be finished.
+            row->verdict = row->observed = has_changed ? VERDICT_UNDEFINED : VERDICT_UNSUPPORTED;
+            row->output = NULL;
+            memcpy(row->result.detail, result.detail, sizeof result.detail);
+        }
+    }
+    result_free(&result);
+    arena_free(&arena);
+}
+
 static void run_check(void *context, size_t index) {
     Trial *trial = context;
     Row *row = &trial->checks.items[index];
@@ -95,16 +121,8 @@ static void run_check(void *context, size_t index) {
     job.check = true;
     job.skip_ptxas = row->target->language == LANG_CUDA;
     observe(trial, row, &job);
-    if (row->target->language == LANG_CUDA || !row->output)
-        return;
-    JobResult second = {0};
-    job.check_uninitialised = true;
-    pool_run(trial->pool, &job, &second);
-    if (second.verdict == VERDICT_UNDEFINED) {
-        row->verdict = row->observed = VERDICT_UNDEFINED;
-        memcpy(row->result.detail, second.detail, sizeof second.detail);
-    }
-    result_free(&second);
+    if (row->target->language == LANG_OPENCL && row->output)
+        find_uninitialised(trial, row, job);
 }
 
 static void run_row(void *context, size_t index) {

@@ -117,6 +117,29 @@ test_undefined_opencl() {
     expect_undefined cl local --target cl:pocl
 }
 
+# Oclgrind by itself would report the copy of padding too.
+test_uninitialised_opencl() {
+    need_target cl:oclgrind
+    kernel private.cl 'out: 4' 'uint a[4]; a[1] = 1; out[t] = a[t];'
+    kernel local.cl 'expect: 1 2 3 4' 'local uint a, s[2][2]; s[t / 2][t % 2] += in[t]; out[t] = s[t / 2][t % 2];'
+    printf '%s\n' '// arg: out uint out[1]' '// arg: local uint s[1]' \
+        'kernel void k(global uint *out, local uint *s) { *out = *s; }' >argument.cl
+    kernel padding.cl 'expect: 1 2 3 4' 'typedef struct { char c; int i; } S; local S s[4];' \
+        'S a; a.c = 0; a.i = in[t]; s[t] = a; out[t] = s[t].i;'
+    expect_status 1 lanesmith run private.cl local.cl argument.cl padding.cl --target cl:oclgrind --level opt-disable --json
+    expect_json 'map(.verdict) == ["undefined", "undefined", "undefined", "pass"] and (first.detail | test("^uninit"))'
+}
+
+# shellcheck disable=SC2016 # $global is IR
+test_ir_is_judged_by_the_evaluator() {
+    need_target ptx
+    printf '%s\n' 'lanesmith-ir 1' 'block 2' 'in[2][1] { 1 2 }' 'out[2][1]' 'kernel {' \
+        'out[$global][0] = div(6, in[$global][0])' '}' >good.ir
+    sed 's/{ 1 2 }/{ 1 0 }/' good.ir >zero.ir
+    expect_status 1 lanesmith run good.ir zero.ir --target ptx --arch 90 --level default --json
+    expect_json 'first.verdict == "pass" and last.verdict == "undefined" and (last.detail | test("thread 1"))'
+}
+
 test_a_persons_kernel() {
     need_target ptx
     echo '#define OFFSET 1' >offset.h
