@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
-#include "cli/run/trial.h"
+#include "cli/run/inquiry.h"
 
 #include <stdio.h>
 
@@ -16,20 +16,20 @@ typedef struct {
 // Returns whether anything was tested.
 static bool try_subject(Runner *runner, const Subject *subject) {
     Arena arena = {0};
-    Trial trial = {.arena = &arena, .subject = subject, .pool = runner->pool};
-    trial_plan(&trial, runner->settings, &runner->targets);
-    trial_run(&trial);
+    Inquiry inquiry = {.arena = &arena, .subject = subject, .pool = runner->pool};
+    inquiry_plan(&inquiry, runner->settings, &runner->targets);
+    inquiry_run(&inquiry);
     if (runner->json) {
-        trial_append_json(&trial, runner->json);
-    } else if (trial.rows.count) {
+        inquiry_append_json(&inquiry, runner->json);
+    } else if (inquiry.rows.count) {
         printf("%s", runner->has_printed ? "\n" : "");
-        trial_print(&trial);
+        inquiry_print(&inquiry);
         runner->has_printed = true;
         (void)fflush(stdout); // main reports a failure
     }
     const char *misuse = NULL;
     bool tested = false;
-    LIST_EACH(row, &trial.rows) {
+    LIST_EACH(row, &inquiry.rows) {
         tested |= row_tested(row);
         runner->any_failed |= row_failed(row);
         misuse = row->result.misuse ? row->result.detail : misuse;
@@ -38,7 +38,7 @@ static bool try_subject(Runner *runner, const Subject *subject) {
         output_note("%s: %s", subject->path, misuse);
         runner->any_misused = true;
     }
-    trial_free(&trial);
+    inquiry_free(&inquiry);
     arena_free(&arena);
     return tested || misuse;
 }

@@ -1,9 +1,9 @@
-// Says what a trial's rows mean. A compiler is blamed only where some other run shows that the kernel can
+// Says what an inquiry's rows mean. A compiler is blamed only where some other run shows that the kernel can
 // pass; without one, the kernel or its header is the likelier culprit.
-#include "cli/run/trial.h"
+#include "cli/run/inquiry.h"
 
 typedef struct {
-    const Trial *trial;
+    const Inquiry *inquiry;
     Arena *arena;
     StringList paragraphs;
 } Writer;
@@ -67,10 +67,10 @@ static bool compiled(const Row *row) {
 }
 
 // Whether some run got past the point at which `verdict` stopped another.
-static bool has_witness(const Trial *trial, Verdict verdict) {
-    if (verdict == VERDICT_COMPILER_CRASH || verdict == VERDICT_COMPILER_HANG || trial->subject->kernel)
+static bool has_witness(const Inquiry *inquiry, Verdict verdict) {
+    if (verdict == VERDICT_COMPILER_CRASH || verdict == VERDICT_COMPILER_HANG || inquiry->subject->kernel)
         return true;
-    const RowList *lists[] = {&trial->rows, &trial->checks};
+    const RowList *lists[] = {&inquiry->rows, &inquiry->checks};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH(row, lists[i])
             if (verdict == VERDICT_COMPILE_ERROR ? compiled(row) : row->observed == VERDICT_PASS)
@@ -104,7 +104,7 @@ static void blame(Writer *writer, const Row *first) {
     Arena *arena = writer->arena;
     StringList versions = {0}, levels = {0}, archs = {0};
     bool only_interpreted = true;
-    LIST_EACH(row, &writer->trial->rows) {
+    LIST_EACH(row, &writer->inquiry->rows) {
         if (!same_fault(first, row))
             continue;
         add_once(arena, &versions, row->target->version);
@@ -114,7 +114,7 @@ static void blame(Writer *writer, const Row *first) {
         only_interpreted &= row->result.interpreted;
     }
     // Compilers differ in the extensions and the mistakes that they accept.
-    bool may_be_right = first->verdict == VERDICT_COMPILE_ERROR && !writer->trial->subject->kernel;
+    bool may_be_right = first->verdict == VERDICT_COMPILE_ERROR && !writer->inquiry->subject->kernel;
     SAY(writer, "%s in %s%s %s: it %s%s%s, at the level%s %s.%s%s",
         may_be_right ? "Unportable source, or a compiler bug" : "Compiler bug", stages[first->stage],
         product_name(first->target), enumerate(arena, &versions), failure_phrase(first->verdict),
@@ -140,7 +140,7 @@ static void doubt_kernel(Writer *writer, Verdict verdict) {
 }
 
 static void explain_faults(Writer *writer) {
-    const RowList *rows = &writer->trial->rows;
+    const RowList *rows = &writer->inquiry->rows;
     bool doubted[VERDICT_COUNT] = {0};
     StringList flaky = {0};
     LIST_EACH(row, rows) {
@@ -149,7 +149,7 @@ static void explain_faults(Writer *writer) {
         bool is_first = is_fault(row);
         for (const Row *earlier = rows->items; earlier < row; earlier++)
             is_first &= !same_fault(earlier, row);
-        if (is_first && has_witness(writer->trial, row->verdict)) {
+        if (is_first && has_witness(writer->inquiry, row->verdict)) {
             blame(writer, row);
         } else if (is_first && !doubted[row->verdict]) {
             doubted[row->verdict] = true;
@@ -165,10 +165,10 @@ static void explain_faults(Writer *writer) {
 
 static void name_clean_releases(Writer *writer) {
     StringList clean = {0};
-    LIST_EACH(row, &writer->trial->rows) {
+    LIST_EACH(row, &writer->inquiry->rows) {
         const char *release = release_name(writer->arena, row->target);
         bool passes = row->verdict == VERDICT_PASS;
-        LIST_EACH(other, &writer->trial->rows)
+        LIST_EACH(other, &writer->inquiry->rows)
             passes &= !row_failed(other) || strcmp(release_name(writer->arena, other->target), release) != 0;
         if (passes)
             add_once(writer->arena, &clean, release);
@@ -178,10 +178,10 @@ static void name_clean_releases(Writer *writer) {
 }
 
 static void explain_disagreement(Writer *writer) {
-    const Trial *trial = writer->trial;
+    const Inquiry *inquiry = writer->inquiry;
     unsigned plain = 0;
     bool unanimous = true;
-    LIST_EACH(row, &trial->rows) {
+    LIST_EACH(row, &inquiry->rows) {
         if (!row->answer || !row->level->is_debug)
             continue;
         unanimous &= !plain || plain == row->answer;
@@ -191,7 +191,7 @@ static void explain_disagreement(Writer *writer) {
         "The runs give %u different answers, and the file does not say which is right.%s Add an `expect` "
         "line to "
         "learn which compiler and stage is at fault.",
-        trial->answer_count,
+        inquiry->answer_count,
         plain && unanimous
             ? arena_format(writer->arena,
                            " Every unoptimised build gives answer %u, which is a hint and no proof.", plain)
@@ -199,14 +199,14 @@ static void explain_disagreement(Writer *writer) {
 }
 
 static void summarise_passes(Writer *writer) {
-    const Trial *trial = writer->trial;
+    const Inquiry *inquiry = writer->inquiry;
     size_t count = 0;
     const void *output = NULL;
-    LIST_EACH(row, &trial->rows) {
+    LIST_EACH(row, &inquiry->rows) {
         count += row->verdict == VERDICT_PASS;
         output = row->output ? row->output : output;
     }
-    const char *preview = output ? outputs_preview(trial, output) : "";
+    const char *preview = output ? outputs_preview(inquiry, output) : "";
     if (!count)
         SAY(writer, "Nothing could run this file, so nothing was tested.");
     else if (*preview)
@@ -218,16 +218,16 @@ static void summarise_passes(Writer *writer) {
 }
 
 static void explain_checks(Writer *writer, bool any_failed) {
-    const Trial *trial = writer->trial;
-    bool is_cuda = trial->subject->file.language == LANG_CUDA, checked = false;
+    const Inquiry *inquiry = writer->inquiry;
+    bool is_cuda = inquiry->subject->file.language == LANG_CUDA, checked = false;
     const char *checker = is_cuda ? "The PTX interpreter" : "Oclgrind", *obstacle = NULL;
-    LIST_EACH(check, &trial->checks) {
+    LIST_EACH(check, &inquiry->checks) {
         checked |= check->output != NULL;
         obstacle = check->output ? obstacle : check->result.detail;
     }
-    if (trial->subject->kernel)
+    if (inquiry->subject->kernel)
         SAY(writer, "The evaluator found the kernel well defined.");
-    else if (!trial->checks.count)
+    else if (!inquiry->checks.count)
         SAY(writer, "Undefined behaviour was not looked for%s.",
             is_cuda ? "" : ": install Oclgrind for that");
     else if (!checked)
@@ -242,11 +242,11 @@ static void explain_checks(Writer *writer, bool any_failed) {
 }
 
 static void warn_of_gaps(Writer *writer, bool outputs_differ) {
-    const KernelFile *file = &writer->trial->subject->file;
+    const KernelFile *file = &writer->inquiry->subject->file;
     bool has_floats = false, on_device = false;
     for (size_t i = 0; i < file->output_count; i++)
         has_floats |= file->outputs[i].type.kind == ELEMENT_FLOAT;
-    LIST_EACH(row, &writer->trial->rows)
+    LIST_EACH(row, &writer->inquiry->rows)
         on_device |= row_tested(row) && !row->target->interpreted;
     if (outputs_differ && has_floats && file->tolerance == 0)
         SAY(writer,
@@ -256,23 +256,23 @@ static void warn_of_gaps(Writer *writer, bool outputs_differ) {
         SAY(writer, "No GPU ran the machine code, so wrong code from ptxas would not show.");
 }
 
-StringList trial_conclusion(const Trial *trial) {
-    Writer writer = {.trial = trial, .arena = trial->arena};
-    bool any_failed = false, any_ran = false, outputs_differ = trial->answer_count > 1;
-    LIST_EACH(row, &trial->rows) {
+StringList inquiry_conclusion(const Inquiry *inquiry) {
+    Writer writer = {.inquiry = inquiry, .arena = inquiry->arena};
+    bool any_failed = false, any_ran = false, outputs_differ = inquiry->answer_count > 1;
+    LIST_EACH(row, &inquiry->rows) {
         any_failed |= row_failed(row);
         any_ran |= row_tested(row) && compiled(row);
         outputs_differ |= row->verdict == VERDICT_WRONG_CODE;
     }
-    if (trial->undefined) {
+    if (inquiry->undefined) {
         SAY(&writer, "The bug is in the kernel: its behaviour is undefined, so any result is allowed.");
-        SAY(&writer, "Found by %s: %s", trial->undefined_by, trial->undefined);
+        SAY(&writer, "Found by %s: %s", inquiry->undefined_by, inquiry->undefined);
         explain_faults(&writer);
         return writer.paragraphs;
     }
     if (any_failed) {
         explain_faults(&writer);
-        if (trial->answer_count > 1)
+        if (inquiry->answer_count > 1)
             explain_disagreement(&writer);
         name_clean_releases(&writer);
     } else {

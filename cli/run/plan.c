@@ -1,5 +1,5 @@
 // Which targets and levels a subject is tried on, and with what options.
-#include "cli/run/trial.h"
+#include "cli/run/inquiry.h"
 
 #include "exec/options.h"
 
@@ -35,39 +35,39 @@ static bool has_target(const RowList *rows, const Target *target) {
 }
 
 // A -G build is interpreted once for each NVRTC and architecture.
-static void plan_cuda_check(Trial *trial, const Target *target) {
-    LIST_EACH(check, &trial->checks)
+static void plan_cuda_check(Inquiry *inquiry, const Target *target) {
+    LIST_EACH(check, &inquiry->checks)
         if (strcmp(check->target->library, target->library) == 0 &&
             strcmp(check->target->arch, target->arch) == 0)
             return;
     // An optimiser may rightly add what looks undefined.
-    if (!strstr(trial->options, "dopt"))
-        LIST_PUSH(trial->arena, &trial->checks,
+    if (!strstr(inquiry->options, "dopt"))
+        LIST_PUSH(inquiry->arena, &inquiry->checks,
                   (Row){.target = target, .level = target_find_level(target, "debug")});
 }
 
-void trial_plan(Trial *trial, const Settings *settings, const TargetSet *set) {
-    Arena *arena = trial->arena;
-    const Subject *subject = trial->subject;
-    trial->options = options_for(arena, settings, subject);
+void inquiry_plan(Inquiry *inquiry, const Settings *settings, const TargetSet *set) {
+    Arena *arena = inquiry->arena;
+    const Subject *subject = inquiry->subject;
+    inquiry->options = options_for(arena, settings, subject);
     StringList words = {0};
-    options_split(arena, trial->options, &words);
+    options_split(arena, inquiry->options, &words);
     for (size_t i = 0; i < set->count; i++) {
         const Target *target = with_arch(arena, &set->items[i], options_arch(&words));
-        if (target->language != subject->file.language || has_target(&trial->rows, target))
+        if (target->language != subject->file.language || has_target(&inquiry->rows, target))
             continue;
         for (const Level *level = target->levels; level < target->levels + target->level_count; level++) {
             StringList own = {0};
             options_split(arena, level->options, &own);
             if (targets_level_is_chosen(settings, level) &&
                 !(options_fix_ptxas_level(&words) && options_fix_ptxas_level(&own)))
-                LIST_PUSH(arena, &trial->rows, (Row){.target = target, .level = level});
+                LIST_PUSH(arena, &inquiry->rows, (Row){.target = target, .level = level});
         }
         if (target->language == LANG_CUDA && !subject->kernel)
-            plan_cuda_check(trial, target);
+            plan_cuda_check(inquiry, target);
     }
     // The evaluator has already seen all there is to see in IR.
-    if (subject->file.language == LANG_OPENCL && set->checker && trial->rows.count && !subject->kernel)
-        LIST_PUSH(arena, &trial->checks,
+    if (subject->file.language == LANG_OPENCL && set->checker && inquiry->rows.count && !subject->kernel)
+        LIST_PUSH(arena, &inquiry->checks,
                   (Row){.target = set->checker, .level = target_find_level(set->checker, "opt-disable")});
 }

@@ -1,5 +1,5 @@
-// A trial as a table for a person, or as JSON.
-#include "cli/run/trial.h"
+// An inquiry as a table for a person, or as JSON.
+#include "cli/run/inquiry.h"
 
 #include "cli/output.h"
 #include "util/text.h"
@@ -11,33 +11,33 @@ enum { SHOWN_DIFFERENCES = 4, SHOWN_LINES = 20, WRAP_COLUMN = 100 };
 static const char *const stage_names[] = {
     [STAGE_UNKNOWN] = NULL, [STAGE_NVVM] = "nvvm", [STAGE_PTXAS] = "ptxas", [STAGE_OPTIMISER] = "optimiser"};
 
-static const Row *first_with_answer(const Trial *trial, unsigned answer) {
-    LIST_EACH(row, &trial->rows)
+static const Row *first_with_answer(const Inquiry *inquiry, unsigned answer) {
+    LIST_EACH(row, &inquiry->rows)
         if (row->answer == answer)
             return row;
     UNREACHABLE();
 }
 
 // Against the expected values, or else against the first answer. Returns how many elements differ.
-static size_t differences(const Trial *trial, const Row *row, StringList *first) {
+static size_t differences(const Inquiry *inquiry, const Row *row, StringList *first) {
     if (row->observed == VERDICT_WRONG_CODE)
-        return outputs_compare(trial, OUTPUTS_EXPECTED, row->output, trial->subject->file.expected,
+        return outputs_compare(inquiry, OUTPUTS_EXPECTED, row->output, inquiry->subject->file.expected,
                                SHOWN_DIFFERENCES, first);
     if (row->verdict == VERDICT_DISAGREE)
-        return outputs_compare(trial, OUTPUTS_UNKNOWN, row->output, first_with_answer(trial, 1)->output,
+        return outputs_compare(inquiry, OUTPUTS_UNKNOWN, row->output, first_with_answer(inquiry, 1)->output,
                                SHOWN_DIFFERENCES, first);
     return 0;
 }
 
-static const char *row_detail(const Trial *trial, const Row *row) {
-    Arena *arena = trial->arena;
+static const char *row_detail(const Inquiry *inquiry, const Row *row) {
+    Arena *arena = inquiry->arena;
     const char *detail = row->result.detail;
     StringList first = {0};
     if (row->result.trouble)
         return arena_format(arena, "not tested, %s: %s", trouble_name(row->result.trouble), detail);
     if (row->verdict == VERDICT_DISAGREE)
         return arena_format(arena, "answer %u", row->answer);
-    if (differences(trial, row, &first))
+    if (differences(inquiry, row, &first))
         detail = first.items[0];
     if (row->verdict == VERDICT_UNDEFINED && row->observed == VERDICT_PASS)
         return "it ran, by luck";
@@ -54,35 +54,35 @@ static void print_safely(const char *text) {
 }
 
 // The row after those that share the first one's target.
-static const Row *end_of_target(const Trial *trial, const Row *first) {
+static const Row *end_of_target(const Inquiry *inquiry, const Row *first) {
     const Row *end = first;
-    while (end < trial->rows.items + trial->rows.count && end->target == first->target)
+    while (end < inquiry->rows.items + inquiry->rows.count && end->target == first->target)
         end++;
     return end;
 }
 
 // A target whose levels all say the same takes one line.
-static void print_table(const Trial *trial) {
-    Arena *arena = trial->arena;
+static void print_table(const Inquiry *inquiry) {
+    Arena *arena = inquiry->arena;
     int width = 0;
-    LIST_EACH(row, &trial->rows)
+    LIST_EACH(row, &inquiry->rows)
         width = MAX_OF(width, (int)strlen(row->target->name));
     printf("  %-*s  %-13s  %s\n", width, "TARGET", "LEVEL", "VERDICT");
-    for (const Row *first = trial->rows.items, *end; first < trial->rows.items + trial->rows.count;
+    for (const Row *first = inquiry->rows.items, *end; first < inquiry->rows.items + inquiry->rows.count;
          first = end) {
-        end = end_of_target(trial, first);
+        end = end_of_target(inquiry, first);
         bool alike = end - first > 2;
         for (const Row *row = first; alike && row < end; row++)
             alike = row->verdict == first->verdict &&
-                    strcmp(row_detail(trial, row), row_detail(trial, first)) == 0;
+                    strcmp(row_detail(inquiry, row), row_detail(inquiry, first)) == 0;
         for (const Row *row = first; row < (alike ? first + 1 : end); row++)
             print_safely(arena_format(arena, "  %-*s  %-13s  %-14s  %s", width, row->target->name,
                                       alike ? arena_format(arena, "all %td", end - first) : row->level->name,
-                                      verdict_name(row->verdict), row_detail(trial, row)));
+                                      verdict_name(row->verdict), row_detail(inquiry, row)));
     }
 }
 
-static void print_excerpt(const Trial *trial, const char *title, const Row *row, const char *text) {
+static void print_excerpt(const Inquiry *inquiry, const char *title, const Row *row, const char *text) {
     printf("\n  %s on %s, %s:\n", title, row->target->name, row->level->name);
     for (int lines = 0; *text; lines++) {
         size_t length = strcspn(text, "\n");
@@ -90,43 +90,43 @@ static void print_excerpt(const Trial *trial, const char *title, const Row *row,
             puts("    ... (--json has the rest)");
             break;
         }
-        print_safely(arena_format(trial->arena, "    %.*s", (int)MIN_OF(length, (size_t)400), text));
+        print_safely(arena_format(inquiry->arena, "    %.*s", (int)MIN_OF(length, (size_t)400), text));
         text += length + (text[length] == '\n');
     }
 }
 
-static void print_differences(const Trial *trial) {
-    LIST_EACH(row, &trial->rows) {
+static void print_differences(const Inquiry *inquiry) {
+    LIST_EACH(row, &inquiry->rows) {
         bool is_new = row->verdict == VERDICT_WRONG_CODE || row->verdict == VERDICT_DISAGREE;
-        for (const Row *earlier = trial->rows.items; earlier < row; earlier++)
+        for (const Row *earlier = inquiry->rows.items; earlier < row; earlier++)
             is_new &= earlier->output != row->output;
         StringList first = {0};
-        size_t count = is_new ? differences(trial, row, &first) : 0;
+        size_t count = is_new ? differences(inquiry, row, &first) : 0;
         if (!count)
             continue;
         const char *lines = "";
         LIST_EACH(line, &first)
-            lines = arena_format(trial->arena, "%s%s\n", lines, *line);
+            lines = arena_format(inquiry->arena, "%s%s\n", lines, *line);
         if (count > first.count)
-            lines = arena_format(trial->arena, "%sand %zu more", lines, count - first.count);
+            lines = arena_format(inquiry->arena, "%sand %zu more", lines, count - first.count);
         const char *title = row->verdict == VERDICT_DISAGREE
-                                ? arena_format(trial->arena, "Answer %u against answer 1,", row->answer)
+                                ? arena_format(inquiry->arena, "Answer %u against answer 1,", row->answer)
                                 : "Wrong values";
-        print_excerpt(trial, title, row, lines);
+        print_excerpt(inquiry, title, row, lines);
     }
 }
 
 // The first log of each kind of failure, and the first printf output.
-static void print_logs(const Trial *trial) {
+static void print_logs(const Inquiry *inquiry) {
     bool shown[VERDICT_COUNT] = {0}, shown_printed = false;
-    LIST_EACH(row, &trial->rows) {
+    LIST_EACH(row, &inquiry->rows) {
         if (row_tested(row) && !row->output && row->result.log.length && !shown[row->observed]) {
             shown[row->observed] = true;
-            print_excerpt(trial, "Log", row, row->result.log.data);
+            print_excerpt(inquiry, "Log", row, row->result.log.data);
         }
         if (row->result.printed.length && !shown_printed) {
             shown_printed = true;
-            print_excerpt(trial, "Printed", row, row->result.printed.data);
+            print_excerpt(inquiry, "Printed", row, row->result.printed.data);
         }
     }
 }
@@ -143,19 +143,19 @@ static void print_wrapped(Arena *arena, const char *text) {
     }
 }
 
-void trial_print(const Trial *trial) {
-    const Subject *subject = trial->subject;
-    printf("%s%s\n", text_printable(trial->arena, subject->path),
+void inquiry_print(const Inquiry *inquiry) {
+    const Subject *subject = inquiry->subject;
+    printf("%s%s\n", text_printable(inquiry->arena, subject->path),
            !subject->kernel                      ? ""
            : subject->file.language == LANG_CUDA ? ", as CUDA"
                                                  : ", as OpenCL");
-    print_table(trial);
-    print_differences(trial);
-    print_logs(trial);
+    print_table(inquiry);
+    print_differences(inquiry);
+    print_logs(inquiry);
     putchar('\n');
-    StringList conclusion = trial_conclusion(trial);
+    StringList conclusion = inquiry_conclusion(inquiry);
     LIST_EACH(paragraph, &conclusion)
-        print_wrapped(trial->arena, *paragraph);
+        print_wrapped(inquiry->arena, *paragraph);
 }
 
 static json_t *json_texts(const StringList *texts) {
@@ -165,13 +165,13 @@ static json_t *json_texts(const StringList *texts) {
     return array;
 }
 
-static json_t *row_json(const Trial *trial, const Row *row, const StringList *conclusion) {
+static json_t *row_json(const Inquiry *inquiry, const Row *row, const StringList *conclusion) {
     StringList first = {0};
-    size_t count = differences(trial, row, &first);
-    const char *detail = row->verdict == VERDICT_UNDEFINED ? trial->undefined : row_detail(trial, row);
+    size_t count = differences(inquiry, row, &first);
+    const char *detail = row->verdict == VERDICT_UNDEFINED ? inquiry->undefined : row_detail(inquiry, row);
     return json_pack(
         "{s:o, s:s, s:s, s:s, s:s, s:o, s:s?, s:s, s:s, s:b, s:s?, s:o, s:I, s:o, s:o, s:o, s:o}", "file",
-        output_json_text(trial->subject->path), "target", row->target->name, "level", row->level->name,
+        output_json_text(inquiry->subject->path), "target", row->target->name, "level", row->level->name,
         "verdict", verdict_name(row->verdict), "observed", verdict_name(row->observed), "detail",
         output_json_text(detail), "stage", stage_names[row->stage], "version", row->target->version,
         "evidence", row->result.interpreted ? "interpreted" : "hardware", "flaky", row->flaky, "trouble",
@@ -182,8 +182,8 @@ static json_t *row_json(const Trial *trial, const Row *row, const StringList *co
         output_json_text(buffer_text(&row->result.printed)), "conclusion", json_texts(conclusion));
 }
 
-void trial_append_json(const Trial *trial, json_t *array) {
-    StringList conclusion = trial_conclusion(trial);
-    LIST_EACH(row, &trial->rows)
-        REQUIRE(json_array_append_new(array, row_json(trial, row, &conclusion)) == 0);
+void inquiry_append_json(const Inquiry *inquiry, json_t *array) {
+    StringList conclusion = inquiry_conclusion(inquiry);
+    LIST_EACH(row, &inquiry->rows)
+        REQUIRE(json_array_append_new(array, row_json(inquiry, row, &conclusion)) == 0);
 }

@@ -55,6 +55,7 @@ test_no_worker_outlives_its_parent() {
     # "3,1" is an unoptimised OpenCL worker, which only a job starts.
     wait_until pgrep -f "__worker 3,1,.*$PWD/tmp"
     kill -KILL $!
+    wait $! 2>/dev/null || true
     wait_until eval "! pgrep -f '__worker.*$PWD/tmp'"
     expect_equal "$(ls tmp)" ""
 }

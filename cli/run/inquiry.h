@@ -1,4 +1,4 @@
-// One subject, tried on every target and level: plan.c lists the rows, trial.c runs them, compare.c reads
+// One subject, tried on every target and level: plan.c lists the rows, inquiry.c runs them, compare.c reads
 // their outputs, conclusion.c says what they mean, and report.c prints them.
 #pragma once
 
@@ -42,12 +42,12 @@ typedef struct {
 
     pthread_mutex_t lock; // while rows run, over the arena and `outputs`
     LIST_OF(const void *) outputs;
-} Trial;
+} Inquiry;
 
 // Sets `options`, `rows` and `checks`.
-void trial_plan(Trial *trial, const Settings *settings, const TargetSet *set);
-void trial_run(Trial *trial);
-void trial_free(Trial *trial);
+void inquiry_plan(Inquiry *inquiry, const Settings *settings, const TargetSet *set);
+void inquiry_run(Inquiry *inquiry);
+void inquiry_free(Inquiry *inquiry);
 
 // Whether the row says something against the kernel or the compiler.
 bool row_failed(const Row *row);
@@ -58,14 +58,14 @@ typedef enum { OUTPUTS_EXPECTED, OUTPUTS_UNKNOWN } OutputChoice;
 
 // How many elements of the chosen outputs differ between two results. Unless `text` is NULL, the first `most`
 // are described there, each as "out[1] is A, not B".
-size_t outputs_compare(const Trial *trial, OutputChoice choice, const void *a, const void *b, size_t most,
+size_t outputs_compare(const Inquiry *inquiry, OutputChoice choice, const void *a, const void *b, size_t most,
                        StringList *text);
 // The first values of the outputs that have no expected ones.
-const char *outputs_preview(const Trial *trial, const void *result);
+const char *outputs_preview(const Inquiry *inquiry, const void *result);
 
 // Paragraphs, in plain words.
-StringList trial_conclusion(const Trial *trial);
+StringList inquiry_conclusion(const Inquiry *inquiry);
 
-void trial_print(const Trial *trial);
+void inquiry_print(const Inquiry *inquiry);
 // Appends an object for each row.
-void trial_append_json(const Trial *trial, json_t *array);
+void inquiry_append_json(const Inquiry *inquiry, json_t *array);
