@@ -2,7 +2,7 @@
 // and signs it. Both block, may be called from many threads at once, and end soon after pool_cancel.
 #pragma once
 
-#include "gen/features.h"
+#include "triage/sign/sign.h"
 #include "triage/trial.h"
 
 // A reduced bucket, as the store holds it.
@@ -23,6 +23,7 @@ typedef struct {
     Trouble trouble;       // if set, nothing was decided
     const KnownBug *known; // the one that explains the failure, or NULL
     uint32_t compiles;
+    double cpu_seconds; // of workers
 } Attribution;
 
 // `failure` is a failed trial on `bench`. Crashes and compile errors cost no compile, and others mostly one
@@ -31,7 +32,8 @@ Attribution attribute(const Bench *bench, const Trial *failure, KnownBugs known)
 
 typedef struct {
     uint32_t compiles;
-    double seconds; // by the wall clock
+    double seconds;     // by the wall clock
+    double cpu_seconds; // of workers
 } Effort;
 
 typedef struct {
@@ -39,7 +41,9 @@ typedef struct {
     const Kernel *kernel; // as generated, or as last given to `improved`
     Verdict kind;
     KnownBugs known;
-    unsigned width; // how many candidates to try at once; 0 for one. More is faster, and wastes some compiles
+    // How many candidates to try at once; 0 for one. More is faster, and wastes some compiles. It is read
+    // before each batch, so `should_stop` may change it.
+    unsigned width;
     // Called, if not NULL, with each smaller kernel that still fails, and this call's effort so far.
     void (*improved)(void *context, const Kernel *kernel, Effort effort);
     // Asked, if not NULL, between compiles. Once it says so, the diagnosis ends as DIAGNOSIS_INTERRUPTED.
@@ -53,16 +57,6 @@ typedef enum {
     DIAGNOSIS_FLAKY,       // the kernel does not fail, or not every time
     DIAGNOSIS_INTERRUPTED, // by `should_stop`, or by `trouble`; resume from the last improved kernel
 } DiagnosisStatus;
-
-typedef struct {
-    const char *key; // of the bucket
-    const char *title;
-    const char *stage;             // "nvvm", "ptxas", "optimiser", "codegen", "compiler"
-    const char *cure;              // text to keep in the store, for KnownBug
-    StringList operations;         // at fault
-    FeatureSet avoid;              // a generator that avoids these rarely meets the bug; may be empty
-    LIST_OF(uint32_t) fault_lines; // of the trial's source, from 1
-} Signature;
 
 typedef struct {
     DiagnosisStatus status;

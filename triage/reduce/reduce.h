@@ -13,6 +13,7 @@ typedef struct {
     // The predicate's answer.
     bool interesting;
     const uint32_t *actual; // for wrong code: the words that came out
+    uint64_t note;          // its own
 } Candidate;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     void *context;
     Language language;     // candidates print in it,
     uint32_t capabilities; // and need no more than these
-    unsigned width;        // the most candidates in one call; 0 for one
+    const unsigned *width; // the most candidates in one call, read before each; NULL or 0 for one
     // After `patience` candidates, only what makes the kernel shorter is tried, and after `limit` nothing.
     // 0 for the defaults.
     unsigned patience, limit;

@@ -177,7 +177,8 @@ static void search_step(Search *search) {
     Reducer *reducer = search->reducer;
     Specimen *specimens[MAX_WIDTH];
     Group groups[MAX_WIDTH], again = {0};
-    size_t width = MIN_OF(MAX_OF(reducer->goal->width, 1), MAX_WIDTH), count = 0, best = MAX_WIDTH;
+    const unsigned *wanted = reducer->goal->width;
+    size_t width = wanted && *wanted ? MIN_OF(*wanted, MAX_WIDTH) : 1, count = 0, best = MAX_WIDTH;
     while (count < width && (specimens[count] = next_candidate(search, &groups[count])))
         count++;
     reducer_judge(reducer, specimens, count);

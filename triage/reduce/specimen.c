@@ -68,7 +68,7 @@ Specimen *specimen_finish(Reducer *reducer, Specimen *specimen, Draft *draft, co
         specimen_free(specimen);
         return NULL;
     }
-    specimen->candidate = (Candidate){draft->kernel, &specimen->evaluation, &specimen->arena, false, NULL};
+    specimen->candidate = (Candidate){draft->kernel, &specimen->evaluation, &specimen->arena, false, NULL, 0};
     specimen->cost = kernel_cost(draft->kernel, &specimen->evaluation);
     specimen->tags = ARENA_ARRAY(&specimen->arena, uint32_t, specimen->survey.nodes.count);
     for (size_t i = 0; i < specimen->survey.nodes.count; i++) {

@@ -1,0 +1,233 @@
+// A diagnosis: blame the failure, reduce it on the cheapest bench that shows it, confirm the result on the
+// real one, sign it, and look for it among the known bugs.
+#include "gen/print/print.h"
+#include "triage/known.h"
+#include "triage/reduce/reduce.h"
+#include "triage/sign/sign.h"
+#include "util/clock.h"
+
+enum {
+    HANG_CANDIDATES = 80, // each that is interesting costs a whole limit
+    SLOWER_THAN_USUAL = 10,
+    LEAST_LIMIT = 2, // seconds
+    MAX_CONFIRMATIONS = 4,
+};
+
+typedef struct {
+    const DiagnosisRequest *request;
+    Arena *arena;
+    Lab lab;
+    double began;
+    Suspects suspects;
+    Trial first;
+    Stage stage;
+    const char *message;
+    const KnownBug *explained_by;
+    LIST_OF(const Kernel *) history; // each smaller than the last
+} Inquiry;
+
+static Effort effort_of(const Inquiry *inquiry) {
+    return (Effort){inquiry->lab.compiles, clock_monotonic() - inquiry->began, inquiry->lab.cpu_seconds};
+}
+
+static bool fails_alike(const Inquiry *inquiry, Arena *arena, const Trial *trial) {
+    if (trial->trouble || trial->verdict != inquiry->first.verdict)
+        return false;
+    const char *message = failure_message(arena, trial);
+    return strcmp(message, inquiry->message) == 0 && (*message || trial->signal == inquiry->first.signal);
+}
+
+// Whether some word is wrong in both, and in the same way: then it is one bug.
+static bool share_a_wrong_word(const Candidate *a, const Candidate *b) {
+    enum { MAX_WORDS_COMPARED = 64 };
+    const uint32_t *right = a->evaluation->out, *also_right = b->evaluation->out;
+    for (size_t i = 0, compared = 0;
+         a->actual && b->actual && i < a->evaluation->out_count && compared < MAX_WORDS_COMPARED; i++) {
+        if (a->actual[i] == right[i])
+            continue;
+        compared++;
+        for (size_t j = 0; j < b->evaluation->out_count; j++) {
+            if (b->actual[j] == a->actual[i] && also_right[j] == right[i])
+                return true;
+        }
+    }
+    return false;
+}
+
+// Keeps the reduction from sliding into a known bug. A candidate that a known cure fixes is refused, unless
+// it shows the very failure of its parent: then that was the known bug all along, in a shape that the cure
+// missed. The compile is saved where the failure is the same and no pattern is new.
+static bool is_still_unknown(Inquiry *inquiry, const Candidate *current, Candidate *candidate,
+                             const Trial *trial) {
+    Examination examination = examination_of(&inquiry->lab, candidate->arena, trial);
+    if (examination.stage != STAGE_COMPILER && inquiry->stage != STAGE_COMPILER &&
+        examination.stage != inquiry->stage)
+        return false;
+    const Cure **cures = ARENA_ARRAY(candidate->arena, const Cure *, inquiry->suspects.count);
+    size_t count = 0;
+    for (size_t i = 0; i < inquiry->suspects.count && !*inquiry->message; i++) {
+        if (cure_applies(&examination, &inquiry->suspects.items[i].cure)) {
+            cures[count++] = &inquiry->suspects.items[i].cure;
+            candidate->note |= 1ULL << i % 64;
+        }
+    }
+    if (!current || !count)
+        return true;
+    if (!share_a_wrong_word(candidate, current))
+        return !cures_fix(&examination, cures, count);
+    if (candidate->note & ~current->note)
+        inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
+    return true;
+}
+
+static bool judge(void *context, const Candidate *current, Candidate *const *candidates, size_t count) {
+    Inquiry *inquiry = context;
+    Arena arena = {0};
+    const Kernel **kernels = ARENA_ARRAY(&arena, const Kernel *, count);
+    Trial *trials = ARENA_ARRAY(&arena, Trial, count);
+    for (size_t i = 0; i < count; i++)
+        kernels[i] = candidates[i]->kernel;
+    if (current)
+        lab_run_all(&inquiry->lab, &arena, kernels, trials, count);
+    else
+        trials[0] = inquiry->first;
+    for (size_t i = 0; i < count && !inquiry->explained_by; i++) {
+        Candidate *candidate = candidates[i];
+        if (!fails_alike(inquiry, &arena, &trials[i]))
+            continue;
+        if (trials[i].verdict == VERDICT_WRONG_CODE)
+            candidate->actual =
+                arena_copy(candidate->arena, trials[i].actual, trials[i].word_count, sizeof(uint32_t));
+        candidate->interesting = is_still_unknown(inquiry, current, candidate, &trials[i]);
+    }
+    arena_free(&arena);
+    return !inquiry->lab.trouble && !inquiry->explained_by;
+}
+
+static void improved(void *context, const Kernel *kernel) {
+    Inquiry *inquiry = context;
+    LIST_PUSH(inquiry->arena, &inquiry->history, kernel_clone(inquiry->arena, kernel));
+    if (inquiry->request->improved)
+        inquiry->request->improved(inquiry->request->context, kernel, effort_of(inquiry));
+}
+
+// The job for candidates and experiments: no ptxas where it has no part, and limits near what is normal.
+static Job quick_job(const Inquiry *inquiry) {
+    Job job = inquiry->lab.bench.job;
+    PoolStats stats = pool_stats(inquiry->lab.bench.pool, job.target);
+    double usual = inquiry->first.compile_seconds;
+    if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
+        usual = MIN_OF((stats.compile_seconds - usual) / (double)MAX_OF(stats.runs, 1),
+                       usual / (4 * SLOWER_THAN_USUAL));
+    double limit = MAX_OF(LEAST_LIMIT, SLOWER_THAN_USUAL * usual);
+    double ceiling =
+        inquiry->first.verdict == VERDICT_COMPILER_HANG ? inquiry->first.compile_seconds : POOL_COMPILE_LIMIT;
+    job.compile_limit = MIN_OF(limit, job.compile_limit ? job.compile_limit : ceiling);
+    job.run_limit = job.run_limit ? MIN_OF(job.run_limit, LEAST_LIMIT) : LEAST_LIMIT;
+    job.skip_ptxas |= inquiry->stage == STAGE_NVVM && job.target->language == LANG_CUDA;
+    return job;
+}
+
+static void run_reducer(Inquiry *inquiry) {
+    const Target *target = inquiry->lab.bench.job.target;
+    bool is_hang =
+        inquiry->first.verdict == VERDICT_COMPILER_HANG || inquiry->first.verdict == VERDICT_KERNEL_HANG;
+    ReduceGoal goal = {.judge = judge,
+                       .improved = improved,
+                       .context = inquiry,
+                       .language = target->language,
+                       .capabilities = target->capabilities,
+                       .width = &inquiry->request->width,
+                       .patience = is_hang ? 1 : 0,
+                       .limit = is_hang ? HANG_CANDIDATES : 0};
+    Arena arena = {0};
+    reduce(&arena, inquiry->request->kernel, &goal);
+    arena_free(&arena);
+}
+
+// The smallest kernel that also fails in a fresh worker, with ptxas and the full limits. One that was only
+// slow, or only failed in a used worker, gives way to an earlier one.
+static bool confirm(Inquiry *inquiry, Job job, Trial *trial) {
+    job.fresh = true;
+    size_t at = inquiry->history.count - 1;
+    for (int attempt = 1;; attempt++) {
+        *trial = lab_run_as(&inquiry->lab, inquiry->arena, inquiry->history.items[at], job);
+        bool fails = fails_alike(inquiry, inquiry->arena, trial);
+        if (fails || !at)
+            return fails;
+        at = attempt + 1 < MAX_CONFIRMATIONS ? at * 2 / 3 : 0;
+    }
+}
+
+static const KnownBug *find_bucket(Inquiry *inquiry, const Diagnosis *diagnosis) {
+    const Signature *signature = &diagnosis->signature;
+    LIST_EACH(suspect, &inquiry->suspects) {
+        if (strcmp(suspect->bug->key, signature->key) == 0)
+            return suspect->bug;
+    }
+    Suspect own = {.cure = cure_parse(inquiry->arena, signature->cure)};
+    LIST_EACH(suspect, &inquiry->suspects) {
+        if (suspect_is_same(&inquiry->lab, suspect, &own, &diagnosis->trial))
+            return suspect->bug;
+    }
+    return NULL;
+}
+
+static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
+    Arena *arena = inquiry->arena;
+    Lab *lab = &inquiry->lab;
+    const Kernel *original = inquiry->request->kernel;
+    inquiry->first = lab_run(lab, arena, original);
+    Verdict kind = inquiry->request->kind, seen = inquiry->first.verdict;
+    if (seen != kind && !(verdict_is_of_run(seen) && verdict_is_of_run(kind)))
+        return DIAGNOSIS_FLAKY;
+    inquiry->message = failure_message(arena, &inquiry->first);
+    inquiry->stage = lab->bench.job.target->makes_ptx ? blame(lab, &inquiry->first) : STAGE_COMPILER;
+    Job real = lab->bench.job;
+    lab->bench.job = quick_job(inquiry);
+
+    Examination examination = examination_of(lab, arena, &inquiry->first);
+    inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
+    LIST_PUSH(arena, &inquiry->history, original);
+    if (!inquiry->explained_by)
+        run_reducer(inquiry);
+    diagnosis->known = inquiry->explained_by;
+    if (diagnosis->known)
+        return DIAGNOSIS_KNOWN;
+    if (!confirm(inquiry, real, &diagnosis->trial))
+        return DIAGNOSIS_FLAKY;
+
+    const Trial *trial = &diagnosis->trial;
+    Stage stage = inquiry->stage ? inquiry->stage : blame(lab, trial);
+    diagnosis->signature = sign(lab, arena, trial, stage, original);
+    diagnosis->known = find_bucket(inquiry, diagnosis);
+    if (diagnosis->known)
+        diagnosis->signature.cure = cure_merge(arena, diagnosis->known->cure, diagnosis->signature.cure);
+    diagnosis->evaluation = evaluate(arena, trial->kernel, NULL);
+    diagnosis->lines = print_kernel(arena, trial->kernel, real.target->language).body_lines;
+    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? trial->compile_seconds
+                            : seen == VERDICT_KERNEL_HANG ? trial->run_seconds
+                                                          : 0;
+    return DIAGNOSIS_SIGNED;
+}
+
+Diagnosis diagnose(Arena *arena, const DiagnosisRequest *request) {
+    const Target *target = request->bench.job.target;
+    Inquiry inquiry = {
+        .request = request,
+        .arena = arena,
+        .lab = {request->bench, &request->width, request->should_stop, request->context, TROUBLE_NONE, 0, 0},
+        .began = clock_monotonic(),
+        .suspects = suspects_of(arena, request->known, target, request->kind)};
+    inquiry.lab.bench.job.want_ptx = target->makes_ptx;
+    inquiry.lab.bench.job.fresh = false;
+    Diagnosis diagnosis = {0};
+    diagnosis.status = inquire(&inquiry, &diagnosis);
+    if (inquiry.lab.trouble) {
+        bool was_told = inquiry.lab.trouble == TROUBLE_CANCELLED && !pool_cancelled(request->bench.pool);
+        diagnosis = (Diagnosis){.status = DIAGNOSIS_INTERRUPTED,
+                                .trouble = was_told ? TROUBLE_NONE : inquiry.lab.trouble};
+    }
+    diagnosis.effort = effort_of(&inquiry);
+    return diagnosis;
+}

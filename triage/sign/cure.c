@@ -1,0 +1,191 @@
+#include "triage/sign/cure.h"
+
+enum {
+    MAX_CURE_LINES = 64,
+    BROAD_SITES = 12, // a cure that changes more places than this is checked against a placebo
+};
+
+// ---- Text ----
+
+// The pieces of the text between separators, bar empty ones.
+static StringList split(Arena *arena, const char *text, const char *separators) {
+    StringList pieces = {0};
+    for (const char *at = text + strspn(text, separators); *at; at += strspn(at, separators)) {
+        size_t length = strcspn(at, separators);
+        LIST_PUSH(arena, &pieces, arena_strndup(arena, at, length));
+        at += length;
+    }
+    return pieces;
+}
+
+// "REMEDY SHAPE FACT...".
+static void parse_prescription(Arena *arena, const StringList *words, Cure *cure) {
+    Prescription prescription = {.rule.shape = words->items[1]};
+    Remedy *remedy = &prescription.rule.remedy;
+    while (*remedy < REMEDY_COUNT && strcmp(remedy_name(*remedy), words->items[0]) != 0)
+        ++*remedy;
+    for (Fact fact = 0; fact < FACT_COUNT; fact++) {
+        if (strings_hold(&(StringList){words->items + 2, words->count - 2, 0}, fact_info(fact)->name))
+            prescription.facts |= 1u << fact;
+    }
+    if (*remedy < REMEDY_COUNT)
+        LIST_PUSH(arena, &cure->prescriptions, prescription);
+}
+
+Cure cure_parse(Arena *arena, const char *text) {
+    Cure cure = {.message = ""};
+    StringList lines = split(arena, text ? text : "", "\n");
+    LIST_EACH(line, &lines) {
+        StringList words = split(arena, *line, " ");
+        if (words.count < 2)
+            continue;
+        const char *first = words.items[0], *rest = strstr(*line, first) + strlen(first) + 1;
+        if (strcmp(first, "message") == 0) {
+            cure.message = rest;
+        } else if (strcmp(first, "mark") == 0) {
+            strings_add(arena, &cure.marks, rest);
+        } else if (strcmp(first, "ptx") == 0) {
+            LIST_PUSH(arena, &cure.chains, split(arena, rest, " "));
+        } else if (strcmp(first, "stage") == 0) {
+            for (Stage stage = 0; stage < STAGE_COUNT; stage++)
+                cure.stage = strcmp(stage_name(stage), rest) == 0 && !cure.stage ? stage : cure.stage;
+        } else {
+            parse_prescription(arena, &words, &cure);
+        }
+    }
+    return cure;
+}
+
+const char *cure_text(Arena *arena, const Cure *cure) {
+    Buffer out = {0};
+    buffer_printf(&out, "stage %s\n", stage_name(cure->stage));
+    if (*cure->message)
+        buffer_printf(&out, "message %s\n", cure->message);
+    LIST_EACH(chain, &cure->chains)
+        buffer_printf(&out, "ptx %s\n", strings_join(arena, chain, " "));
+    LIST_EACH(each, &cure->prescriptions) {
+        buffer_printf(&out, "%s %s", remedy_name(each->rule.remedy), each->rule.shape);
+        for (Fact fact = 0; fact < FACT_COUNT; fact++) {
+            if (each->facts >> fact & 1)
+                buffer_printf(&out, " %s", fact_info(fact)->name);
+        }
+        buffer_putc(&out, '\n');
+    }
+    LIST_EACH(mark, &cure->marks)
+        buffer_printf(&out, "mark %s\n", *mark);
+    const char *text = arena_strdup(arena, buffer_text(&out));
+    buffer_free(&out);
+    return text;
+}
+
+const char *cure_merge(Arena *arena, const char *known, const char *added) {
+    StringList lines = split(arena, known, "\n"), more = split(arena, added, "\n");
+    LIST_EACH(line, &more) {
+        if (lines.count < MAX_CURE_LINES && !strings_hold(&lines, *line))
+            LIST_PUSH(arena, &lines, *line);
+    }
+    return arena_format(arena, "%s\n", strings_join(arena, &lines, "\n"));
+}
+
+// ---- Trying ----
+
+Examination examination_of(Lab *lab, Arena *arena, const Trial *failure) {
+    Examination examination = {
+        .lab = lab, .arena = arena, .failure = failure, .stage = blame_by_ptx(failure)};
+    examination.patient = patient_of(arena, failure->kernel, lab->bench.job.target->language);
+    if (examination.stage == STAGE_PTXAS)
+        examination.dataflow = dataflow_of(arena, failure->ptx);
+    else
+        examination.ptx = PTX_NO_USE;
+    return examination;
+}
+
+// PTX is assembled by the driver, whose ptxas need not have the bugs of the compiler's own.
+bool examination_can_edit_ptx(Examination *examination) {
+    if (examination->ptx == PTX_UNTRIED) {
+        const Trial *failure = examination->failure;
+        Trial control;
+        lab_run_ptx(examination->lab, examination->arena, failure, &failure->ptx, &control, 1);
+        examination->ptx = control.verdict == failure->verdict ? PTX_FAILS_TOO : PTX_NO_USE;
+    }
+    return examination->ptx == PTX_FAILS_TOO;
+}
+
+static bool stage_fits(const Examination *examination, const Cure *cure) {
+    return examination->stage == STAGE_COMPILER || cure->stage == STAGE_COMPILER ||
+           cure->stage == examination->stage;
+}
+
+static void find_links(const Examination *examination, const Cure *cure, LinkList *links) {
+    LIST_EACH(chain, &cure->chains)
+        dataflow_find(&examination->dataflow, chain, links);
+}
+
+static void find_sites(Examination *examination, const Cure *cure, SiteList *sites) {
+    LIST_EACH(each, &cure->prescriptions) {
+        if (!(each->facts & ~examination->patient.facts))
+            patient_find(&examination->patient, each->rule, sites);
+    }
+}
+
+// What the cure would change. With chains, it goes by the PTX unless that is known to be of no use.
+static void find_all(Examination *examination, const Cure *cure, LinkList *links, SiteList *sites) {
+    if (!stage_fits(examination, cure))
+        return;
+    size_t before = links->count;
+    find_links(examination, cure, links);
+    bool has_ptx = examination->stage == STAGE_PTXAS && cure->chains.count;
+    if (!has_ptx || (examination->ptx == PTX_NO_USE && links->count > before))
+        find_sites(examination, cure, sites);
+    if (examination->ptx == PTX_NO_USE)
+        links->count = before;
+}
+
+bool cure_applies(Examination *examination, const Cure *cure) {
+    LinkList links = {0};
+    SiteList sites = {0};
+    find_all(examination, cure, &links, &sites);
+    return links.count || sites.count;
+}
+
+static bool passes_hidden(Examination *examination, const LinkList *links) {
+    const char *text = dataflow_hide(&examination->dataflow, links);
+    Trial trial;
+    lab_run_ptx(examination->lab, examination->arena, examination->failure, &text, &trial, 1);
+    return trial_passed(&trial);
+}
+
+static bool passes_treated(Examination *examination, const SiteList *sites) {
+    const Kernel *treated = patient_treat(&examination->patient, sites);
+    if (!treated)
+        return false;
+    Trial trial = lab_run(examination->lab, examination->arena, treated);
+    return trial_passed(&trial);
+}
+
+bool cures_fix(Examination *examination, const Cure *const *cures, size_t count) {
+    LinkList links = {0};
+    SiteList sites = {0};
+    for (size_t i = 0; i < count; i++)
+        find_all(examination, cures[i], &links, &sites);
+    if (links.count && !examination_can_edit_ptx(examination))
+        return cures_fix(examination, cures, count);
+    return (links.count && passes_hidden(examination, &links)) || passes_treated(examination, &sites);
+}
+
+// The placebo hides as many values as the cure changes places, but only inputs, which no pattern holds.
+bool cure_is_placebo(Examination *examination, const Cure *cure) {
+    LinkList links = {0};
+    SiteList sites = {0}, others = {0};
+    find_all(examination, cure, &links, &sites);
+    if (sites.count <= BROAD_SITES)
+        return false;
+    const SiteList *all = patient_sites(&examination->patient, REMEDY_OPAQUE);
+    const Survey *survey = &examination->patient.survey;
+    LIST_EACH(site, all) {
+        if (others.count < sites.count &&
+            expr_is_plain_word(survey->kernel, survey->nodes.items[site->node].expr))
+            LIST_PUSH(examination->arena, &others, *site);
+    }
+    return passes_treated(examination, &others);
+}

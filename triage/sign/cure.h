@@ -1,0 +1,47 @@
+// A cure: how to recognise a bucket's bug in another kernel. Its text, which the store keeps, has one entry a
+// line, and lines that this version does not know are passed over. docs/triage.md has the format.
+#pragma once
+
+#include "triage/sign/blame.h"
+#include "triage/sign/chain.h"
+#include "triage/sign/remedy.h"
+
+// A rule, for kernels that hold all of `facts`.
+typedef struct {
+    Rule rule;
+    FactSet facts;
+} Prescription;
+
+typedef struct {
+    Stage stage;
+    const char *message;        // a crash or an error with this message is the bug; "" for none
+    LIST_OF(StringList) chains; // of PTX: hiding the first link of each defuses the bug
+    LIST_OF(Prescription) prescriptions;
+    StringList marks; // findings of the experiments; a reduced kernel with one of the same has the same bug
+} Cure;
+
+Cure cure_parse(Arena *arena, const char *text);
+const char *cure_text(Arena *arena, const Cure *cure);
+// The lines of both texts, each once. One bug has many faces, and its cure grows with each that is met.
+const char *cure_merge(Arena *arena, const char *known, const char *added);
+
+// A failed trial that cures are tried on.
+typedef struct {
+    Lab *lab;
+    Arena *arena;
+    const Trial *failure;
+    Stage stage; // as far as the PTX tells
+    Patient patient;
+    Dataflow dataflow;
+    enum { PTX_UNTRIED, PTX_FAILS_TOO, PTX_NO_USE } ptx; // whether the PTX, run by itself, shows the failure
+} Examination;
+
+Examination examination_of(Lab *lab, Arena *arena, const Trial *failure);
+// Takes a compile the first time.
+bool examination_can_edit_ptx(Examination *examination);
+// Whether the cure's pattern is there. It takes no compile.
+bool cure_applies(Examination *examination, const Cure *cure);
+// Whether the kernel passes with all of the cures applied together. It mostly takes one compile.
+bool cures_fix(Examination *examination, const Cure *const *cures, size_t count);
+// For a cure that fixes the kernel: whether it changes so much that a like change elsewhere does as well.
+bool cure_is_placebo(Examination *examination, const Cure *cure);

@@ -1,0 +1,19 @@
+// What the experiments on a reduced kernel have shown. sign.c finds it, and naming.c puts it into words.
+#pragma once
+
+#include "triage/sign/sign.h"
+
+typedef struct {
+    Arena *arena;
+    const Target *target;
+    const Trial *trial;
+    Patient *patient;
+    Cure cure;
+    FactSet facts;        // those that matter
+    SiteList sites;       // of the rules that cured it
+    StringList chain;     // for ptxas, the instructions at fault
+    bool chain_is_linked; // each feeds the next
+    ExprList operations;  // at fault, operands first
+} Findings;
+
+Signature findings_name(const Findings *findings);

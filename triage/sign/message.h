@@ -1,0 +1,8 @@
+// The line of a compiler's log that says why it died or refused, without what differs between two kernels,
+// two machines or two versions.
+#pragma once
+
+#include "util/arena.h"
+
+// "" if the log holds no such line.
+const char *message_of_log(Arena *arena, const char *log);
