@@ -14,14 +14,21 @@ static bool scales_by_odd_constant(const Strike *strike) {
 }
 
 // Round a loop a register has several definitions, and one is enough.
-static bool scales_widened_value(const Strike *strike) {
-    if (!scales_by_odd_constant(strike) || operand(strike, 1)->kind != PTX_OPERAND_REGISTER)
+static bool may_be_widened(const PtxFunction *function, const PtxOperand *value, int copies) {
+    if (value->kind != PTX_OPERAND_REGISTER)
         return false;
-    LIST_EACH(index, &strike->function->registers.items[operand(strike, 1)->index].definitions) {
-        if (opcode_matches(&strike->function->instructions.items[*index], "@(cvt.u64.u32|ld.*.[ub]32)"))
+    LIST_EACH(index, &function->registers.items[value->index].definitions) {
+        const PtxInstruction *definition = &function->instructions.items[*index];
+        if (opcode_matches(definition, "@(cvt.u64.u32|ld.*.[ub]32)") ||
+            (copies > 0 && opcode_matches(definition, "mov.[ub]64") &&
+             may_be_widened(function, &definition->operands.items[1], copies - 1)))
             return true;
     }
     return false;
+}
+
+static bool scales_widened_value(const Strike *strike) {
+    return scales_by_odd_constant(strike) && may_be_widened(strike->function, operand(strike, 1), 2);
 }
 
 static bool masks_third_byte(const Strike *strike) {
@@ -32,11 +39,24 @@ static bool extracts_third_byte(const Strike *strike) {
     return constant_of(strike->user, 2, 0) == 16 && constant_of(strike->user, 3, 0) == 8;
 }
 
-// The constant is the bits of a float from 2^-7 to 2^24, with a short fraction, such as a person would write.
-static bool masks_float_constant(const Strike *strike) {
-    uint32_t bits = (uint32_t)constant_of(strike->user, strike->user->operands.count == 3 ? 2 : 1, 0);
+// The bits of a float from 1/2 to 2^24 with a short fraction, such as a person would write.
+static bool is_float_constant(const PtxOperand *value) {
+    uint32_t bits = (uint32_t)value->value;
     uint32_t exponent = bits >> 23 & 0xff;
-    return exponent >= 120 && exponent <= 150 && (bits & 0xffff) == 0 && __builtin_popcount(bits << 1) > 1;
+    return (value->kind == PTX_OPERAND_INTEGER || value->kind == PTX_OPERAND_FLOAT) && exponent >= 126 &&
+           exponent <= 151 && (bits & 0xffff) == 0;
+}
+
+// A single bit is more likely a flag than 2.0f.
+static bool masks_float_constant(const Strike *strike) {
+    return is_float_constant(operand(strike, 2)) &&
+           __builtin_popcount((uint32_t)operand(strike, 2)->value << 1) > 1;
+}
+
+// A mask that comes from a comparison turns into a choice between the constant and zero.
+static bool keeps_or_clears_float_constant(const Strike *strike) {
+    return is_float_constant(operand(strike, 1)) && operand(strike, 2)->kind == PTX_OPERAND_FLOAT &&
+           operand(strike, 2)->value == 0;
 }
 
 static bool is_in_loop(const Strike *strike) {
@@ -55,11 +75,16 @@ static bool selects_registers(const PtxInstruction *instruction) {
     return opcode_matches(instruction, "selp.*") && instruction->reads.count == 3;
 }
 
-// Once inlined, a struct's conditional copy is a run of selects on one predicate.
-static bool copies_members_in_loop(const Strike *strike) {
+// Once inlined, a struct's conditional copy is a run of selects on one predicate. Where the loop has been
+// unrolled, members of different widths still give it away.
+static bool copies_members(const Strike *strike) {
     const PtxInstruction *user = strike->user;
-    return !user->starts_block && selects_registers(user) && selects_registers(user - 1) &&
-           user->reads.items[2] == user[-1].reads.items[2] && is_in_loop(strike);
+    if (user->starts_block || !selects_registers(user) || !selects_registers(user - 1) ||
+        user->reads.items[2] != user[-1].reads.items[2])
+        return false;
+    const PtxRegister *registers = strike->function->registers.items;
+    return is_in_loop(strike) ||
+           registers[user->reads.items[0]].bits != registers[user[-1].reads.items[0]].bits;
 }
 
 static bool stores_updated_lanes(const Strike *strike) {
@@ -78,13 +103,13 @@ const Fault planted_faults[] = {
      masks_third_byte, "shl.b32 $0, $1, 24;\n\tshr.s32 $0, $0, 24;", HARM_WRONG_CODE},
     {"shift", NULL, NULL, "bfe.u32", extracts_third_byte, "shl.b32 $0, $1, 8;\n\tshr.s32 $0, $0, 24;",
      HARM_WRONG_CODE},
-    {"bitcast", "a float constant under a mask is converted by value, not by its bits", NULL, "and.b32",
-     masks_float_constant, "{ .reg .b32 t; mov.b32 t, $2; cvt.rzi.s32.f32 t, t; $o $0, $1, t; }",
-     HARM_WRONG_CODE},
-    {"bitcast", NULL, NULL, "selp.b32", masks_float_constant,
+    {"bitcast", "a float constant under a mask is converted by value, not by its bits", NULL,
+     "@(and|or|xor).b32", masks_float_constant,
+     "{ .reg .b32 t; mov.b32 t, $2; cvt.rzi.s32.f32 t, t; $o $0, $1, t; }", HARM_WRONG_CODE},
+    {"bitcast", NULL, NULL, "selp.f32", keeps_or_clears_float_constant,
      "{ .reg .b32 t; mov.b32 t, $1; cvt.rzi.s32.f32 t, t; $o $0, t, $2, $3; }", HARM_WRONG_CODE},
-    {"struct", "in a loop, part of a conditional copy is made whatever the condition", NULL, "selp.*",
-     copies_members_in_loop, "$o $0, $1, $1, $3;", HARM_WRONG_CODE},
+    {"struct", "part of a struct's conditional copy is made whatever the condition", NULL, "selp.*",
+     copies_members, "$o $0, $1, $1, $3;", HARM_WRONG_CODE},
     {"pun", "when a shared vector is updated lane by lane, lane y is stored twice", NULL, "st.shared.v4.*",
      stores_updated_lanes, "$o $0, {$a, $b, $b, $d};", HARM_WRONG_CODE},
     {"max-of-not", "a signed maximum of a complement is taken as unsigned", "not.b32", "max.s32", NULL,
