@@ -1,6 +1,5 @@
-// in: 3 0 9 0
-// expect: 9
+// in: 1 2 80000000
+// expect: fffffffe
 extern "C" __global__ void k(const unsigned *in, unsigned *out) {
-    auto words = (const unsigned long long *)in;
-    out[0] = min(words[0] * words[1], words[1]);
+    out[0] = __mulhi(in[0] ^ in[1], in[2]);
 }
