@@ -62,6 +62,7 @@ static void print_man_page(Arena *arena) {
     puts(".SH ENVIRONMENT");
     print_man_item("OCL_ICD_VENDORS", "where to look for OpenCL runtimes, in place of /etc/OpenCL/vendors");
     print_man_item("LANESMITH_DATA", "the folder that holds seeds/, config/ and findings/");
+    print_man_item("LANESMITH_TOKEN", "serve's --token, kept off the command line");
     print_man_item("TMPDIR", "where the compilers' temporary files go");
     puts(".SH FILES");
     print_man_item("PREFIX/share/lanesmith/config/",

@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -143,6 +144,8 @@ int main(int argc, char **argv) {
         return worker_main(argc, argv);
     if (!hold_standard_streams())
         return STATUS_CANNOT_TEST;
+    // A write past `ulimit -f` then fails with a cause, as on a full disk.
+    signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};
     ExitStatus status = dispatch(&arena, argc - 1, argv + 1);
     arena_free(&arena);
