@@ -18,6 +18,7 @@ test_list() {
     expect_stdout "$id  wrong-code  pocl/ptxas  new       1      3  the first"
     expect_stderr "1 not yet reduced"
     expect_status 0 lanesmith list --json
+    # shellcheck disable=SC2016
     expect_json --arg id "$id" 'length == 2 and (.[] | select(.id == $id) | [.kind, .title, .compiler, .stage,
         .state, .hits, .reduced] == ["wrong-code", "the first", "pocl", "ptxas", "new", 1, true])'
 }

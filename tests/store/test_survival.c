@@ -70,6 +70,8 @@ static void kill_9_loses_and_doubles_nothing(void **state) {
         assert_true(waitpid(writer, &status, 0) == writer && WIFSIGNALED(status));
         if (!f->store)
             f->store = fixture_open(f, "fresh");
+        // A commit that was killed at its very end shows only once the next writer has recovered the lock.
+        MUST(store_set_fingerprint(f->store, "compiler", "", &f->error));
         uint64_t hits = fixture_total_hits(f, f->store);
         assert_in_range(hits, *filed, *filed + 1);
         BucketRowList rows = fixture_rows(f, f->store);
@@ -81,6 +83,26 @@ static void kill_9_loses_and_doubles_nothing(void **state) {
     }
     assert_true(*filed > 0);
     munmap(filed, sizeof *filed);
+}
+
+static void a_busy_database_is_never_taken_for_damaged(void **state) {
+    Fixture *f = *state;
+    close_store(f);
+    store_close(fixture_open(f, "fresh"));
+    uint64_t filed = 0;
+    pid_t writer = fork();
+    if (writer == 0)
+        write_for_ever(f, 0, &filed);
+    bool opened = true;
+    for (int i = 0; i < 500 && opened; i++) {
+        Store *store = try_open(f, "fresh", i % 8 ? STORE_READ : STORE_WRITE);
+        opened = store != NULL;
+        store_close(store);
+    }
+    int status;
+    kill(writer, SIGKILL);
+    assert_true(waitpid(writer, &status, 0) == writer && WIFSIGNALED(status));
+    MUST(opened);
 }
 
 enum { THREADS = 3, EACH = 20, LARGE = 200000 };
@@ -307,6 +329,7 @@ static void fields_of_a_later_version_are_kept(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(kill_9_loses_and_doubles_nothing),
+        FIXTURE_TEST(a_busy_database_is_never_taken_for_damaged),
         FIXTURE_TEST(the_map_grows_under_threads_and_processes),
         FIXTURE_TEST(hits_and_restarts_take_no_room),
         FIXTURE_TEST(a_killed_reader_pins_no_pages),

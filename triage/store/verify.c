@@ -13,7 +13,14 @@
 
 #define LMDB_MAGIC 0xBEEFC0DEu
 #define NO_PAGE SIZE_MAX
-enum { LMDB_DATA_VERSION = 1, META_PAGES = 2, MOST_DEPTH = 32, LEAST_PAGE = 512, MOST_PAGE = 65536 };
+enum {
+    LMDB_DATA_VERSION = 1,
+    META_PAGES = 2,
+    META_ATTEMPTS = 8,
+    MOST_DEPTH = 32,
+    LEAST_PAGE = 512,
+    MOST_PAGE = 65536
+};
 enum { PAGE_BRANCH = 1, PAGE_LEAF = 2, PAGE_OVERFLOW = 4, PAGE_META = 8, NODE_OVERFLOWS = 1 };
 enum { TREE_FREE, TREE_MAIN, TREE_COUNT, FREE_TREE_FLAGS = 8 };
 
@@ -96,7 +103,7 @@ static bool read_meta(Walk *walk, size_t offset, Meta *meta) {
     return true;
 }
 
-static bool read_newest_meta(Walk *walk, Meta *newest) {
+static bool read_metas(Walk *walk, Meta *newest) {
     Meta metas[META_PAGES];
     if (!read_meta(walk, 0, &metas[0]) || !read_meta(walk, metas[0].trees[TREE_FREE].page_size, &metas[1]))
         return false;
@@ -105,6 +112,14 @@ static bool read_newest_meta(Walk *walk, Meta *newest) {
     // LMDB finds a snapshot by the parity of its number. Only a compacted copy starts with a gap.
     bool follows = newest->transaction - metas[!slot].transaction == 1 || !metas[!slot].transaction;
     return (follows && newest->transaction % META_PAGES == slot) || damaged(walk, slot, "is out of sequence");
+}
+
+// A writer can commit while the two are being read.
+static bool read_newest_meta(Walk *walk, Meta *newest) {
+    for (int attempt = 0; attempt < META_ATTEMPTS; attempt++)
+        if (read_metas(walk, newest))
+            return true;
+    return false;
 }
 
 static bool use_pages(Walk *walk, size_t first, size_t count) {
