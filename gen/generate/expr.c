@@ -239,7 +239,7 @@ static bool operation_exists(const Generator *g, OpId op, const Type *t, const T
     return result && op_accepts(op, t, result) && can_spell(g, op, 0, t, result, false) &&
            (only_moves || uses(g, FEATURE_FLOAT) ||
             (!scalar_is_float(t->scalar) && !scalar_is_float(result->scalar))) &&
-           (scalar_bits(result->scalar) < 64 || !avoids(g, FEATURE_INT64));
+           !avoids_width(g, scalar_bits(result->scalar));
 }
 
 // In the type wanted if the operation has it, else in another and converted. NULL if it has none that is

@@ -108,6 +108,10 @@ static inline bool avoids(const Generator *g, Feature feature) {
     return features_has(&g->recipe->avoid, feature);
 }
 
+static inline bool avoids_width(const Generator *g, unsigned bits) {
+    return bits != 32 && avoids(g, bits == 8 ? FEATURE_INT8 : bits == 16 ? FEATURE_INT16 : FEATURE_INT64);
+}
+
 // Whether the kernel may hold the operation, even if its palette lacks it.
 static inline bool allows(const Generator *g, OpId op) {
     return !avoids(g, FEATURE_OF_OP(op)) && !avoids(g, op_info(op)->family);

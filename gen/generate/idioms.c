@@ -40,7 +40,7 @@ static Expr *conversion_chain(Generator *g, const Type *type, unsigned depth) {
 static Expr *widened(Generator *g, const Type *type, unsigned depth) {
     static const OpId ops[] = {OP_MUL, OP_MUL, OP_MUL, OP_ADD, OP_SUB};
     unsigned bits = MIN_OF(width(type), avoids(g, FEATURE_INT64) ? 16 : 32);
-    if (bits < 32 && avoids(g, FEATURE_INT16))
+    if (avoids_width(g, bits) || avoids_width(g, 2 * bits))
         return NULL;
     Scalar wide = scalar_integer(2 * bits, chance(g, 50));
     Expr *parts[2];

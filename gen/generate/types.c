@@ -48,11 +48,7 @@ static const Type *pick_field(Generator *g) {
     if (!field || type_size(field) > 32) {
         // Any width may come, since mixed widths are what makes padding.
         Scalar scalar = chance(g, 65) ? pick_scalar(g) : (Scalar)below(g, SCALAR_F32);
-        unsigned bits = scalar_bits(scalar);
-        bool avoided = bits != 32 && avoids(g, bits == 8    ? FEATURE_INT8
-                                               : bits == 16 ? FEATURE_INT16
-                                                            : FEATURE_INT64);
-        field = type_scalar(avoided ? SCALAR_U32 : scalar);
+        field = type_scalar(avoids_width(g, scalar_bits(scalar)) ? SCALAR_U32 : scalar);
     }
     if (type_size(field) <= 8 && chance(g, 22))
         field = type_array(kernel->arena, field, between(g, 1, 4));
