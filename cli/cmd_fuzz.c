@@ -1,0 +1,116 @@
+// lanesmith fuzz: runs a campaign, and reports on it.
+#include "cli/command.h"
+#include "cli/database.h"
+#include "cli/fuzz/inputs.h"
+#include "cli/fuzz/progress.h"
+#include "cli/output.h"
+#include "cli/rig.h"
+#include "util/clock.h"
+#include "util/files.h"
+
+#include <stdio.h>
+
+static bool write_junit(const Settings *settings, Buffer *xml) {
+    Error error;
+    bool ok = file_write(settings->junit, buffer_text(xml), xml->length, &error);
+    if (!ok)
+        output_note("--junit: %s", error.message);
+    buffer_free(xml);
+    return ok;
+}
+
+// Written first, so that a bad path shows at once, and so that a run that dies leaves no older run's pass.
+static bool start_junit(const Settings *settings) {
+    const char *slash = strrchr(settings->junit, '/');
+    if (slash && slash > settings->junit) // if this fails, so will the write, with the reason
+        (void)folder_create(
+            arena_strndup(settings->arena, settings->junit, (size_t)(slash - settings->junit)), NULL);
+    Buffer xml = {0};
+    junit_print_error(&xml, "lanesmith fuzz did not finish; its standard error says why");
+    return write_junit(settings, &xml);
+}
+
+static ExitStatus print_report(const Settings *settings, const CampaignReport *report) {
+    RepeatFlags flags = fuzz_repeat_flags(settings);
+    Buffer text = {0};
+    report_print_summary(&text, report, &flags);
+    if (!settings->json || !settings->quiet)
+        fputs(buffer_text(&text), settings->json ? stderr : stdout);
+    buffer_free(&text);
+    if (settings->json)
+        output_json(report_to_json(report, &flags));
+    fflush(stdout);
+    const char *shortfall = report_shortfall(settings->arena, report);
+    if (shortfall)
+        output_note("%s", shortfall);
+    ExitStatus status = report_status(report);
+    if (settings->junit) {
+        report_print_junit(&text, report, &flags);
+        if (!write_junit(settings, &text) && status == STATUS_CLEAN)
+            return STATUS_CANNOT_TEST;
+    }
+    return status;
+}
+
+static void announce(const Settings *settings, const Rig *rig) {
+    Buffer names = {0};
+    for (size_t i = 0; i < rig->targets->count; i++)
+        buffer_printf(&names, "%s%s", i ? ", " : "", rig->targets->items[i].name);
+    unsigned jobs = pool_jobs(rig->pool);
+    output_note("fuzzing %s with %u job%s, into %s%s", buffer_text(&names), jobs, jobs == 1 ? "" : "s",
+                settings->db, settings->time > 0 || settings->kernels > 0 ? "" : "; Ctrl-C stops it");
+    buffer_free(&names);
+}
+
+static ExitStatus run_campaign(const Settings *settings, const CampaignSettings *plan) {
+    if (!settings->quiet)
+        announce(settings, &plan->rig);
+    Error error;
+    Campaign *campaign = campaign_start(plan, &error);
+    if (!campaign)
+        return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
+    fuzz_follow(campaign, settings->quiet);
+    CampaignReport report = campaign_report(campaign, settings->arena);
+    campaign_destroy(campaign);
+    return print_report(settings, &report);
+}
+
+static ExitStatus run(const Settings *settings) {
+    double started = clock_monotonic();
+    CampaignSettings plan;
+    Error error;
+    if (settings->junit && !start_junit(settings))
+        return STATUS_USAGE;
+    if (!fuzz_read_inputs(settings, &plan, &error))
+        return output_fail(STATUS_USAGE, "%s", error.message);
+    ExitStatus status = rig_open(settings, &plan.rig);
+    if (status != STATUS_CLEAN)
+        return status;
+    plan.started = started;
+    plan.store = database_open(settings->db, STORE_CREATE);
+    status = plan.store ? run_campaign(settings, &plan) : STATUS_USAGE;
+    if (plan.store)
+        store_close(plan.store);
+    rig_close(&plan.rig);
+    return status;
+}
+
+const Command command_fuzz = {
+    .name = "fuzz",
+    .summary = "find, reduce and file compiler bugs",
+    .usage = "[flags]",
+    .description =
+        "Generates kernels, runs them on every target, and compares the results with Lanesmith's evaluator. "
+        "Each failure is confirmed, reduced and filed under its root cause. With no limit it runs until "
+        "Ctrl-C; "
+        "on an existing database it goes on with fresh seeds and the reductions that were pending.\n"
+        "With both --seed and --kernels it runs that range of seeds on every target, and the same compilers "
+        "always give the same verdict.",
+    .example = "lanesmith fuzz --time 10m\n"
+               "lanesmith fuzz --target ptx --focus pun --time 5m\n"
+               "lanesmith fuzz --config smoke --known findings --junit out.xml",
+    .flags = FLAG(DB) | FLAG(CONFIG) | FLAG(TIME) | FLAG(KERNELS) | FLAG(SEED) | FLAG(JOBS) | FLAG(FOCUS) |
+             FLAG(AVOID) | FLAG(SIZE) | FLAG(KNOWN) | FLAG(JUNIT) | FLAG(SHARD) | FLAG(REPLAY) |
+             FLAG(MUTATE) | FLAGS_FOR_TARGETS | FLAG(JSON) | FLAG(QUIET),
+    .run = run,
+};

@@ -1,0 +1,159 @@
+#include "cli/fuzz/inputs.h"
+
+#include "cli/data_folder.h"
+#include "gen/text/text.h"
+#include "triage/campaign/evidence.h"
+#include "triage/export/export.h"
+#include "util/files.h"
+#include "util/text.h"
+
+#include <inttypes.h>
+
+static bool read_features(const char *flag, const StringList *names, FeatureSet *set, Error *error) {
+    LIST_EACH(name, names) {
+        if (!features_parse(*name, set, error))
+            return FAIL(error, "--%s: %s", flag, error->message);
+    }
+    return true;
+}
+
+static bool read_recipe_settings(const Settings *settings, CampaignSettings *campaign, Error *error) {
+    if (!read_features("focus", &settings->focus, &campaign->focus, error) ||
+        !read_features("avoid", &settings->avoid, &campaign->avoid, error))
+        return false;
+    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (features_has(&campaign->focus, (Feature)feature) &&
+            features_has(&campaign->avoid, (Feature)feature))
+            return FAIL(error, "'%s' is in both --focus and --avoid", feature_name((Feature)feature));
+    }
+    return true;
+}
+
+static bool is_usable(const char *name, const char *ir, Error *error) {
+    Arena arena = {0};
+    Evaluation evaluation;
+    bool ok = evidence_read_kernel(&arena, name, ir, &evaluation, error) != NULL;
+    arena_free(&arena);
+    return ok;
+}
+
+static bool read_seeds(Arena *arena, NamedKernelList *seeds, Error *error) {
+    const char *folder;
+    StringList paths = {0};
+    if (!data_folder_find(arena, "seeds", &folder, error) || !folder_list(arena, folder, &paths, error))
+        return false;
+    LIST_EACH(path, &paths) {
+        if (!text_ends_with(*path, ".ir"))
+            continue;
+        Buffer text = {0};
+        bool ok =
+            file_read(*path, IR_TEXT_MAX_BYTES, &text, error) && is_usable(*path, buffer_text(&text), error);
+        LIST_PUSH(arena, seeds,
+                  (NamedKernel){arena_format(arena, "seeds%s", strrchr(*path, '/')),
+                                arena_strdup(arena, buffer_text(&text))});
+        buffer_free(&text);
+        if (!ok)
+            return false;
+    }
+    return seeds->count > 0 || FAIL(error, "%s holds no .ir file", folder);
+}
+
+// The findings that ship are material too, where there are any.
+static bool read_corpus(Arena *arena, NamedKernelList *corpus, Error *error) {
+    const char *folder;
+    BucketList findings = {0};
+    if (!read_seeds(arena, corpus, error) ||
+        (data_folder_find(arena, "findings", &folder, NULL) && !export_read(arena, folder, &findings, error)))
+        return false;
+    LIST_EACH(finding, &findings)
+        LIST_PUSH(arena, corpus, (NamedKernel){finding->row.id.text, finding->example.ir});
+    return true;
+}
+
+static bool read_baseline(const Settings *settings, BucketList *baseline, Error *error) {
+    LIST_EACH(folder, &settings->known) {
+        size_t first = baseline->count;
+        if (!export_read(settings->arena, *folder, baseline, error))
+            return FAIL(error, "--known: %s", error->message);
+        for (const Bucket *bucket = baseline->items + first; bucket != baseline->items + baseline->count;
+             bucket++) {
+            const char *name = arena_format(settings->arena, "%s/%s/kernel.ir", *folder, bucket->row.id.text);
+            if (!is_usable(name, bucket->example.ir, error))
+                return FAIL(error, "--known: %s", error->message);
+        }
+    }
+    return true;
+}
+
+static void append_flag(Buffer *text, const char *flag, const char *value) {
+    buffer_printf(text, " --%s%c", flag, *value == '-' ? '=' : ' ');
+    text_append_shell_word(text, value);
+}
+
+static void append_flags(Buffer *text, const char *flag, const StringList *values) {
+    LIST_EACH(value, values)
+        append_flag(text, flag, *value);
+}
+
+// Moves the text into the arena.
+static const char *take(Arena *arena, Buffer *text) {
+    const char *copy = arena_strdup(arena, buffer_text(text));
+    buffer_free(text);
+    return copy;
+}
+
+RepeatFlags fuzz_repeat_flags(const Settings *settings) {
+    Buffer database = {0}, compilers = {0}, recipes = {0};
+    if (settings_given(settings, FLAG(DB)))
+        append_flag(&database, "db", settings->db);
+    append_flags(&compilers, "nvrtc", &settings->nvrtc);
+    append_flags(&compilers, "icd", &settings->icd);
+    append_flags(&compilers, "arch", &settings->arch);
+    append_flags(&compilers, "options", &settings->options);
+    if (settings_given(settings, FLAG(COMPILE_TIMEOUT)))
+        buffer_printf(&compilers, " --compile-timeout %g", settings->compile_timeout);
+    if (settings_given(settings, FLAG(RUN_TIMEOUT)))
+        buffer_printf(&compilers, " --run-timeout %g", settings->run_timeout);
+    append_flags(&recipes, "focus", &settings->focus);
+    append_flags(&recipes, "avoid", &settings->avoid);
+    if (settings_given(settings, FLAG(SIZE)))
+        buffer_printf(&recipes, " --size %" PRIu64, settings->size);
+    Arena *arena = settings->arena;
+    return (RepeatFlags){take(arena, &database), take(arena, &compilers), take(arena, &recipes)};
+}
+
+// The flags that tell one campaign from another on the dashboard.
+static const char *describe_command(const Settings *settings) {
+    Buffer text = {0};
+    buffer_puts(&text, "lanesmith fuzz");
+    if (settings->config)
+        append_flag(&text, "config", settings->config);
+    if (settings->time > 0)
+        buffer_printf(&text, " --time %.0fs", settings->time);
+    if (settings_given(settings, FLAG(SEED)))
+        buffer_printf(&text, " --seed %" PRIu64, settings->seed);
+    if (settings->kernels > 0)
+        buffer_printf(&text, " --kernels %" PRIu64, settings->kernels);
+    if (settings->shard.count > 1)
+        buffer_printf(&text, " --shard %u/%u", settings->shard.index, settings->shard.count);
+    append_flags(&text, "target", &settings->targets);
+    buffer_puts(&text, fuzz_repeat_flags(settings).recipes);
+    return take(settings->arena, &text);
+}
+
+bool fuzz_read_inputs(const Settings *settings, CampaignSettings *campaign, Error *error) {
+    *campaign = (CampaignSettings){.seconds = settings->time,
+                                   .kernels = settings->kernels,
+                                   .has_seed = settings_given(settings, FLAG(SEED)),
+                                   .seed = settings->seed,
+                                   .shard_index = settings->shard.index,
+                                   .shard_count = settings->shard.count,
+                                   .size = (uint32_t)settings->size,
+                                   .has_baseline = settings->known.count > 0,
+                                   .mutate = settings->mutate,
+                                   .command = describe_command(settings)};
+    return read_recipe_settings(settings, campaign, error) &&
+           read_baseline(settings, &campaign->baseline, error) &&
+           (!settings->replay || read_seeds(settings->arena, &campaign->replay, error)) &&
+           (!settings->mutate || read_corpus(settings->arena, &campaign->corpus, error));
+}

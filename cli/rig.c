@@ -1,0 +1,61 @@
+#include "cli/rig.h"
+
+#include "cli/output.h"
+#include "cli/targets.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <time.h>
+#include <unistd.h>
+
+// `timeout` and batch systems signal both a process and its group, which is still one request.
+enum { SAME_REQUEST_MILLISECONDS = 250 };
+
+// A handler can reach nothing but globals.
+static Pool *_Atomic watched_pool;
+static atomic_llong first_signal_at;
+
+static void on_signal(int number) {
+    struct timespec time;
+    (void)clock_gettime(CLOCK_MONOTONIC, &time);
+    long long now = 1 + time.tv_sec * 1000LL + time.tv_nsec / 1000000, first = 0;
+    if (!atomic_compare_exchange_strong(&first_signal_at, &first, now) &&
+        now - first > SAME_REQUEST_MILLISECONDS)
+        _exit(128 + number);
+    Pool *pool = watched_pool;
+    if (pool)
+        pool_cancel(pool);
+}
+
+static void catch_signals(void) {
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, hangup;
+    REQUIRE(sigaction(SIGINT, &action, NULL) == 0 && sigaction(SIGTERM, &action, NULL) == 0);
+    REQUIRE(sigaction(SIGHUP, NULL, &hangup) == 0);
+    if (hangup.sa_handler != SIG_IGN) // as under nohup
+        REQUIRE(sigaction(SIGHUP, &action, NULL) == 0);
+    // A closed pipe or a file size limit is an error to report, not a reason to lose the run.
+    REQUIRE(signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
+}
+
+ExitStatus rig_open(const Settings *settings, Rig *rig) {
+    TargetSet *targets = ARENA_NEW(settings->arena, TargetSet);
+    ExitStatus status = targets_from_settings(settings, false, targets);
+    if (status != STATUS_CLEAN)
+        return status;
+    Error error;
+    PoolSettings pool_settings = targets_pool_settings(settings);
+    *rig = (Rig){.pool = pool_create(&pool_settings, &error),
+                 .targets = targets,
+                 .levels = settings->levels,
+                 .options = targets_compiler_options(settings)};
+    if (!rig->pool)
+        return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
+    watched_pool = rig->pool;
+    catch_signals();
+    return STATUS_CLEAN;
+}
+
+void rig_close(Rig *rig) {
+    watched_pool = NULL;
+    pool_destroy(rig->pool);
+}

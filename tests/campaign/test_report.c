@@ -1,0 +1,86 @@
+#include "tests/unit.h"
+#include "triage/campaign/report.h"
+
+static const RepeatFlags NO_FLAGS = {"", "", ""};
+static const Target TARGET = {.name = "ptx:13.0:sm_90", .version = "13.0"};
+static const Level LEVEL = {.name = "default"};
+
+static CampaignReport report_of(TargetReport *target, Finding *finding) {
+    target->target = &TARGET;
+    return (CampaignReport){.end = END_TIME,
+                            .end_reason = "time limit",
+                            .tally = target->tally,
+                            .targets = {target, 1, 1},
+                            .findings = {finding, finding != NULL, 1}};
+}
+
+static ExitStatus status_with(BucketRow row) {
+    Finding finding = {.added = true, .bucket = &(Bucket){.row = row}};
+    CampaignReport report = report_of(&(TargetReport){.tally.runs = 9}, &finding);
+    assert_int_equal(report_added_rows(&report), 1);
+    return report_status(&report);
+}
+
+static void only_sound_findings_fail_a_run(NO_STATE) {
+    assert_int_equal(status_with((BucketRow){.reduced = true}), STATUS_FINDING);
+    assert_int_equal(status_with((BucketRow){.reduced = false}), STATUS_FINDING);
+    assert_int_equal(status_with((BucketRow){.state = STATE_FLAKY}), STATUS_CLEAN);
+    assert_int_equal(status_with((BucketRow){.reduced = true, .suspect = true}), STATUS_CLEAN);
+}
+
+static void a_run_that_tested_nothing_never_passes(NO_STATE) {
+    TargetReport targets[] = {
+        {.tally = {0}},
+        {.tally = {.runs = 5, .unsupported = 5}},
+        {.tally = {.runs = 5, .failures = 5}, .set_aside = "broken"},
+    };
+    for (size_t i = 0; i < COUNT_OF(targets); i++) {
+        CampaignReport report = report_of(&targets[i], NULL);
+        assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+    }
+}
+
+static void a_fixed_range_must_be_run_whole(NO_STATE) {
+    TargetReport target = {.tally.runs = 9};
+    CampaignReport report = report_of(&target, NULL);
+    report.end = END_INTERRUPTED;
+    assert_int_equal(report_status(&report), STATUS_CLEAN);
+    report.is_fixed = true;
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+    report.end = END_KERNELS;
+    assert_int_equal(report_status(&report), STATUS_CLEAN);
+    report.skipped = 1;
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+}
+
+static void a_compilers_text_stays_text(NO_STATE) {
+    const char *hostile = "</failure>&\"\x1b[2J\xff\xef\xbf\xbf]]>";
+    Bucket bucket = {
+        .row.title = hostile,
+        .example = {.kernel = hostile, .log = hostile, .setup = {.target = "a b", .level = "default"}}};
+    Finding finding = {
+        .id = {"0123456789ab"}, .added = true, .bucket = &bucket, .target = &TARGET, .level = &LEVEL};
+    CampaignReport report = report_of(&(TargetReport){.tally.runs = 1}, &finding);
+    Buffer xml = {0}, summary = {0};
+    report_print_junit(&xml, &report, &NO_FLAGS);
+    const char *text = buffer_text(&xml), *close = strstr(text, "</failure>");
+    assert_non_null(strstr(text, "failures=\"1\" errors=\"0\""));
+    assert_true(close && !strstr(close + 1, "</failure>"));
+    assert_null(strpbrk(text, "\x1b\xff\xef"));
+    assert_null(strstr(text, "]]>"));
+    report_print_summary(&summary, &report, &NO_FLAGS);
+    assert_null(strpbrk(buffer_text(&summary), "\x1b\xff"));
+    assert_non_null(strstr(buffer_text(&summary), "--target 'a b'"));
+    buffer_free(&xml);
+    buffer_free(&summary);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_sound_findings_fail_a_run),
+        cmocka_unit_test(a_run_that_tested_nothing_never_passes),
+        cmocka_unit_test(a_fixed_range_must_be_run_whole),
+        cmocka_unit_test(a_compilers_text_stays_text),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,182 @@
+// What a campaign does before it fuzzes: it replays the baseline and the seeds, and retests the open buckets
+// of a compiler that has changed.
+#include "triage/campaign/evidence.h"
+#include "triage/campaign/retest.h"
+#include "triage/campaign/state.h"
+
+#include "util/hash.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+typedef struct {
+    char text[17];
+} Fingerprint;
+
+static Fingerprint fingerprint_of(const Target *target) {
+    Fingerprint fingerprint;
+    (void)snprintf(fingerprint.text, sizeof fingerprint.text, "%016" PRIx64, target->fingerprint);
+    return fingerprint;
+}
+
+static uint64_t library_stamp(const Target *target) {
+    struct stat status;
+    if (!target->library || stat(target->library, &status) != 0)
+        return 0;
+    return hash_mix(hash_mix((uint64_t)status.st_size) + (uint64_t)status.st_mtime);
+}
+
+static bool is_listed(const Campaign *campaign, BucketId id) {
+    LIST_EACH(chore, &campaign->chores) {
+        if (chore->kind == CHORE_RETEST && strcmp(chore->id.text, id.text) == 0)
+            return true;
+    }
+    return false;
+}
+
+// Lists the open buckets of the lane's compiler for a retest, and counts them.
+static bool plan_retests(Campaign *campaign, const Lane *lane, size_t *count, Error *error) {
+    Arena arena = {0};
+    BucketRowList rows = {0};
+    bool ok = store_list(campaign->settings.store, &arena, &rows, error);
+    *count = 0;
+    campaign_lock(campaign);
+    LIST_EACH(row, &rows) {
+        if (!row->reduced || !bucket_state_is_open(row->state) ||
+            strcmp(row->compiler, lane->target->compiler) != 0)
+            continue;
+        ++*count;
+        if (is_listed(campaign, row->id))
+            continue;
+        LIST_PUSH(&campaign->arena, &campaign->chores, (Chore){.kind = CHORE_RETEST, .id = row->id});
+        campaign->retests_left++;
+    }
+    campaign_unlock(campaign);
+    arena_free(&arena);
+    return ok;
+}
+
+// Only once the retests are done, so that a run that is stopped first leaves them to the next.
+static bool record_fingerprints(Campaign *campaign, Error *error) {
+    for (const Lane *lane = campaign->lanes; lane < campaign->lanes + campaign->lane_count; lane++) {
+        if (lane->is_upgraded && !store_set_fingerprint(campaign->settings.store, lane->target->name,
+                                                        fingerprint_of(lane->target).text, error))
+            return false;
+    }
+    return true;
+}
+
+static bool notice_upgrade(Campaign *campaign, Lane *lane, Error *error) {
+    Arena arena = {0};
+    const char *recorded = "";
+    bool ok = store_get_fingerprint(campaign->settings.store, &arena, lane->target->name, &recorded, error);
+    lane->library_stamp = library_stamp(lane->target);
+    lane->is_upgraded = ok && strcmp(recorded, fingerprint_of(lane->target).text) != 0;
+    size_t count = 0;
+    if (lane->is_upgraded)
+        ok = plan_retests(campaign, lane, &count, error);
+    if (count > 0)
+        campaign_tell(campaign, "%s %s: retesting %zu open bucket%s", lane->target->name,
+                      *recorded ? "has been upgraded" : "is new to this database", count,
+                      count == 1 ? "" : "s");
+    arena_free(&arena);
+    return ok;
+}
+
+bool chores_plan(Campaign *campaign, Error *error) {
+    const CampaignSettings *settings = &campaign->settings;
+    for (size_t i = 0; i < campaign->lane_count; i++) {
+        if (!notice_upgrade(campaign, &campaign->lanes[i], error))
+            return false;
+    }
+    for (size_t i = 0; i < settings->baseline.count; i++)
+        LIST_PUSH(&campaign->arena, &campaign->chores, (Chore){.kind = CHORE_BASELINE, .index = i});
+    for (size_t i = 0; i < settings->replay.count * campaign->lane_count; i++) {
+        Chore chore = {CHORE_REPLAY, .lane = &campaign->lanes[i % campaign->lane_count],
+                       .index = i / campaign->lane_count};
+        LIST_PUSH(&campaign->arena, &campaign->chores, chore);
+    }
+    return campaign->retests_left > 0 || record_fingerprints(campaign, error);
+}
+
+void chores_watch_compilers(Campaign *campaign) {
+    for (Lane *lane = campaign->lanes; lane < campaign->lanes + campaign->lane_count; lane++) {
+        uint64_t stamp = library_stamp(lane->target);
+        if (stamp == 0 || stamp == lane->library_stamp)
+            continue;
+        lane->library_stamp = stamp;
+        size_t count;
+        Error error;
+        if (campaign_check(campaign, plan_retests(campaign, lane, &count, &error), &error))
+            campaign_tell(
+                campaign,
+                "%s has been replaced: retesting %zu open buckets; restart to record its new version",
+                lane->target->library, count);
+    }
+}
+
+static void retest(Campaign *campaign, Arena *arena, BucketId id) {
+    const CampaignSettings *settings = &campaign->settings;
+    Error error;
+    Bucket *bucket = NULL;
+    Retest result = {0};
+    bool ok = store_get(settings->store, arena, id.text, &bucket, &error) &&
+              (!bucket || retest_bucket(arena, &settings->rig, settings->store, bucket, &result, &error));
+    ledger_charge(campaign, NULL, COST_CONFIRM, result.grid.seconds);
+    if (!campaign_check(campaign, ok, &error) || pool_cancelled(settings->rig.pool))
+        return;
+    if (result.closed)
+        campaign_tell(campaign, "fixed %s: %s (it %s)", id.text, bucket->row.title, result.grid.reason);
+    campaign_lock(campaign);
+    bool was_last = --campaign->retests_left == 0;
+    campaign_unlock(campaign);
+    if (was_last)
+        (void)campaign_check(campaign, record_fingerprints(campaign, &error), &error);
+}
+
+static void replay(Campaign *campaign, Arena *arena, Lane *lane, const NamedKernel *entry) {
+    Evaluation evaluation;
+    const Kernel *kernel = evidence_read_kernel(arena, entry->name, entry->ir, &evaluation, NULL);
+    if (!kernel)
+        return;
+    KernelTraits traits = kernel_traits(kernel);
+    Language language = lane->target->language;
+    if (!(traits.languages >> language & 1) || traits.capabilities[language] & ~lane->target->capabilities)
+        return;
+    Origin origin = {
+        .recipe = entry->name, .seed = hash_text(0, entry->ir), .steered.features = traits.features};
+    bool ran = fuzz_try(campaign, lane, &origin, kernel, &evaluation);
+    campaign_lock(campaign);
+    campaign->replayed += ran;
+    campaign_unlock(campaign);
+}
+
+// However a known finding's own kernel fails, it is known. One that is called fixed, and fails, is a return.
+static void replay_baseline(Campaign *campaign, Arena *arena, size_t index) {
+    const Bucket *bucket = &campaign->settings.baseline.items[index];
+    Grid grid = grid_run(arena, &campaign->settings.rig, bucket, GRID_QUICK);
+    ledger_charge(campaign, NULL, COST_CONFIRM, grid.seconds);
+    if (pool_cancelled(campaign->settings.rig.pool))
+        return;
+    campaign_lock(campaign);
+    campaign->baseline_standings[index] = grid.standing;
+    campaign->replayed += grid.results.count;
+    campaign_unlock(campaign);
+    if (grid.standing != STANDING_FAILS || bucket->row.state != STATE_FIXED)
+        return;
+    for (size_t i = 0; i < campaign->lane_count; i++)
+        replay(campaign, arena, &campaign->lanes[i], &(NamedKernel){bucket->row.id.text, bucket->example.ir});
+}
+
+void chore_run(Campaign *campaign, const Chore *chore) {
+    Arena arena = {0};
+    switch (chore->kind) {
+    case CHORE_REPLAY:
+        replay(campaign, &arena, chore->lane, &campaign->settings.replay.items[chore->index]);
+        break;
+    case CHORE_BASELINE: replay_baseline(campaign, &arena, chore->index); break;
+    case CHORE_RETEST: retest(campaign, &arena, chore->id); break;
+    }
+    arena_free(&arena);
+}

@@ -1,0 +1,142 @@
+#include "triage/campaign/evidence.h"
+
+#include "gen/features.h"
+#include "gen/print/print.h"
+#include "gen/text/text.h"
+#include "util/files.h"
+
+// Naming the words of a kernel that is not yet reduced would only fill the database.
+enum { MOST_NAMED_WORDS = 512 };
+
+static const char *join(Arena *arena, const char *first, const char *second) {
+    return arena_format(arena, "%s%s%s", first, *first && *second ? " " : "", second);
+}
+
+Setup evidence_setup(Arena *arena, const Bench *bench, const Trial *trial) {
+    const Target *target = bench->job.target;
+    return (Setup){.target = target->name,
+                   .version = target->version,
+                   .device = target->device,
+                   .driver = target->driver,
+                   .platform = target->platform,
+                   .level = bench->job.level->name,
+                   .options = join(arena, bench->job.level->options, trial->options ? trial->options : "")};
+}
+
+static WordList copy_words(Arena *arena, const uint32_t *words, size_t count) {
+    if (!words)
+        return (WordList){0};
+    return (WordList){arena_copy(arena, words, count, sizeof *words), count, count};
+}
+
+static StringList why_well_defined(Arena *arena, const Kernel *kernel, const Evaluation *evaluation,
+                                   Language language) {
+    StringList reasons = {0};
+    FeatureSet features = kernel_traits(kernel).features;
+    uint32_t threads = kernel_threads(kernel);
+    LIST_PUSH(
+        arena, &reasons,
+        arena_format(arena,
+                     "Lanesmith's evaluator ran %s on these inputs, with no compiler involved, and gave "
+                     "the expected words.",
+                     threads == 1 ? "the one thread" : arena_format(arena, "all %u threads", threads)));
+    LIST_PUSH(arena, &reasons,
+              "No signed operation overflows, and no shift, division or conversion is out of range.");
+    LIST_PUSH(
+        arena, &reasons,
+        "Every access is in bounds and aligned, and no result depends on uninitialised or padding bytes.");
+    if (threads > 1)
+        LIST_PUSH(arena, &reasons,
+                  "No two threads race, and a barrier is reached by all of a group or by none.");
+    if (features_has(&features, FEATURE_ATOMIC))
+        LIST_PUSH(arena, &reasons, "The atomic operations give the same result in any order.");
+    if (features_has(&features, FEATURE_FLOAT))
+        LIST_PUSH(arena, &reasons,
+                  "Each floating-point operation is exactly specified, and the bits of a computed NaN are "
+                  "not used.");
+    if (evaluation->idioms & IDIOM_MOVED_NAN)
+        LIST_PUSH(arena, &reasons, "It relies on an idiom: a NaN's bits survive a plain move.");
+    if (evaluation->idioms & IDIOM_CUDA_UNION && language == LANG_CUDA)
+        LIST_PUSH(arena, &reasons,
+                  "It relies on an idiom: a union is read through another member than was stored.");
+    if (evaluation->idioms & IDIOM_SHARED_VIEW)
+        LIST_PUSH(arena, &reasons,
+                  "It relies on an idiom: a shared array is accessed through one pointer-cast type alone.");
+    return reasons;
+}
+
+static BucketCase evidence_case(Arena *arena, const Bench *bench, const Trial *trial, const char *recipe) {
+    const Kernel *kernel = trial->kernel;
+    Language language = bench->job.target->language;
+    Evaluation evaluation = evaluate(arena, kernel, NULL);
+    Buffer ir = {0};
+    ir_write(&ir, kernel);
+    BucketCase example = {
+        .recipe = recipe,
+        .ir = arena_strdup(arena, buffer_text(&ir)),
+        .language = language,
+        .kernel = trial->source,
+        .setup = evidence_setup(arena, bench, trial),
+        .input = copy_words(arena, kernel->input, (size_t)var_rows(kernel->in) * var_columns(kernel->in)),
+        .expected = copy_words(arena, trial->expected, trial->word_count),
+        .actual = copy_words(arena, trial->actual, trial->word_count),
+        .log = *trial->detail ? arena_format(arena, "%s\n%s", trial->detail, trial->log) : trial->log,
+        .ptx = trial->ptx,
+        .punning = evaluation_tier(&evaluation, language),
+        .well_defined = why_well_defined(arena, kernel, &evaluation, language),
+    };
+    buffer_free(&ir);
+    memcpy(example.block, kernel->block, sizeof example.block);
+    memcpy(example.grid, kernel->grid, sizeof example.grid);
+    for (size_t i = 0; i < trial->launch.arg_count; i++)
+        example.texture |= trial->launch.args[i].kind == ARG_TEXTURE;
+    for (size_t i = 0; trial->word_count <= MOST_NAMED_WORDS && i < trial->word_count; i++)
+        LIST_PUSH(arena, &example.names, print_output_name(arena, kernel, i));
+    return example;
+}
+
+Bucket evidence_bucket(Arena *arena, const Bench *bench, const Trial *trial, const char *recipe) {
+    const Target *target = bench->job.target;
+    return (Bucket){.row = {.kind = trial->verdict,
+                            .compiler = target->compiler,
+                            .stage = "unknown",
+                            .state = STATE_NEW,
+                            .interpreted = trial->interpreted,
+                            .lines = print_kernel(arena, trial->kernel, target->language).body_lines},
+                    .example = evidence_case(arena, bench, trial, recipe)};
+}
+
+Kernel *evidence_read_kernel(Arena *arena, const char *name, const char *ir, Evaluation *evaluation,
+                           Error *error) {
+    Kernel *kernel = ir_parse(arena, name, ir, strlen(ir), error);
+    if (!kernel)
+        return NULL;
+    *evaluation = evaluate(arena, kernel, NULL);
+    if (evaluation->fault == FAULT_NONE)
+        return kernel;
+    error_set(error, "%s: the kernel is not well defined: %s", name, fault_description(evaluation->fault));
+    return NULL;
+}
+
+static bool has_word(Arena *arena, const char *words, const char *word) {
+    return strstr(arena_format(arena, " %s ", words), arena_format(arena, " %s ", word));
+}
+
+const char *evidence_user_options(Arena *arena, const Rig *rig, const Setup *setup, const Kernel *kernel,
+                                Language language) {
+    const char *own = rig->options ? rig->options : "";
+    const char *implied = join(arena, own, print_kernel(arena, kernel, language).options);
+    for (size_t i = 0; i < rig->targets->count; i++) {
+        const Level *level = target_find_level(&rig->targets->items[i], setup->level);
+        if (level)
+            implied = join(arena, implied, level->options);
+    }
+    const char *options = "";
+    char *rest = NULL;
+    for (char *word = strtok_r(arena_strdup(arena, setup->options), " ", &rest); word;
+         word = strtok_r(NULL, " ", &rest)) {
+        if (!has_word(arena, implied, word) && !text_starts_with(word, "-arch="))
+            options = join(arena, options, word);
+    }
+    return join(arena, options, own);
+}

@@ -1,0 +1,251 @@
+// What becomes of a kernel that failed: a hit of a known bug, a flaky row, or a pending row that awaits
+// reduction. The cheapest explanation is tried first.
+#include "triage/campaign/grid.h"
+#include "triage/campaign/evidence.h"
+#include "triage/campaign/state.h"
+
+#include "util/clock.h"
+#include "util/hash.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { TITLE_MESSAGE_BYTES = 120 };
+
+Failure *failure_create(Lane *lane, const Bench *bench, const Origin *origin, const Kernel *kernel) {
+    Failure *failure = checked_calloc(1, sizeof *failure);
+    *failure = (Failure){.lane = lane, .bench = *bench, .origin = *origin, .message = ""};
+    failure->origin.recipe = arena_strdup(&failure->arena, origin->recipe);
+    failure->bench.job.options = arena_strdup(&failure->arena, bench->job.options ? bench->job.options : "");
+    failure->bench.job.priority = PRIORITY_HIGH;
+    failure->kernel = kernel_clone(&failure->arena, kernel);
+    return failure;
+}
+
+void failure_free(Failure *failure) {
+    arena_free(&failure->arena);
+    free(failure);
+}
+
+static void charge(Campaign *campaign, Failure *failure, double seconds) {
+    failure->seconds += seconds;
+    ledger_charge(campaign, failure->lane, COST_CONFIRM, seconds);
+}
+
+Trouble failure_attribute(Campaign *campaign, Failure *failure, Bug **bug) {
+    Arena arena = {0};
+    KnownView view = known_view(campaign, &arena, failure, failure->compared);
+    Attribution attribution = {0};
+    if (view.known.count > 0)
+        attribution = attribute(&failure->bench, &failure->trial, view.known);
+    charge(campaign, failure, attribution.cpu_seconds);
+    if (!attribution.trouble)
+        failure->compared = view.revision;
+    *bug = attribution.trouble ? NULL : known_view_bug(&view, attribution.known);
+    arena_free(&arena);
+    return attribution.trouble;
+}
+
+// The store keeps a bucket closed that is hit on a version from before its fix. With no fixed version on
+// record, any hit is a return.
+static bool reopen_if_unexplained(Store *store, StoreOutcome *outcome, Error *error) {
+    Arena arena = {0};
+    Bucket *bucket = NULL;
+    bool ok = store_get(store, &arena, outcome->id.text, &bucket, error);
+    if (ok && bucket && !*bucket->first_fixed)
+        ok = store_set_fixed(store, outcome->id.text, false, "Reopened: a new kernel hit it.",
+                             &outcome->reopened, error);
+    arena_free(&arena);
+    return ok;
+}
+
+static bool store_the_hit(Store *store, const Failure *failure, BucketId into, StoreOutcome *outcome,
+                          Error *error) {
+    if (*failure->id.text)
+        return store_fold(store, failure->id.text, into.text, outcome, error);
+    Arena arena = {0};
+    Setup setup = evidence_setup(&arena, &failure->bench, &failure->trial);
+    bool ok = store_hit(store, into.text, &setup, failure->origin.recipe, 1, outcome, error);
+    arena_free(&arena);
+    return ok;
+}
+
+void failure_count_hit(Campaign *campaign, const Failure *failure, Bug *bug) {
+    Store *store = campaign->settings.store;
+    campaign_lock(campaign);
+    bool in_store = bug->in_store, was_fixed = bug->state == STATE_FIXED && !bug->in_baseline;
+    campaign_unlock(campaign);
+
+    double since = clock_thread_cpu();
+    Error error;
+    StoreOutcome outcome = {0};
+    bool ok = in_store ? store_the_hit(store, failure, bug->id, &outcome, &error)
+                       : !*failure->id.text || store_discard(store, failure->id.text, &error);
+    if (ok && was_fixed && !outcome.reopened)
+        ok = reopen_if_unexplained(store, &outcome, &error);
+    ledger_charge_store(campaign, since);
+    if (!campaign_check(campaign, ok, &error))
+        return;
+    ledger_forget_row(campaign, failure->id);
+
+    campaign_lock(campaign);
+    bug->hits++;
+    failure->lane->tally.known_hits++;
+    campaign->known_seconds += failure->seconds;
+    if (failure->origin.is_steered)
+        steering_record_hit(failure->lane->steering, &bug->steer, &failure->origin.steered, failure->seconds);
+    // A gate judges by its baseline alone, or running it twice on one database would make it pass.
+    bool fails_gate = campaign->is_fixed && campaign->settings.has_baseline && !bug->in_baseline &&
+                      bucket_state_is_open(bug->state);
+    if (outcome.reopened || fails_gate)
+        ledger_finding_locked(campaign, bug->id, failure)->reopened |= outcome.reopened;
+    campaign_unlock(campaign);
+    if (outcome.reopened)
+        campaign_tell(campaign, "reopened %s: it is back on %s", bug->id.text, failure->lane->target->name);
+}
+
+// One row for each target and kind takes all that does not repeat.
+void failure_file_flaky(Campaign *campaign, const Failure *failure, const Trial *trial) {
+    double since = clock_thread_cpu();
+    Arena arena = {0};
+    const Target *target = failure->lane->target;
+    Bucket bucket = evidence_bucket(&arena, &failure->bench, trial, failure->origin.recipe);
+    bucket.row.state = STATE_FLAKY;
+    bucket.key = arena_format(&arena, "flaky %s %s", target->name, verdict_name(trial->verdict));
+    bucket.row.title =
+        arena_format(&arena, "%s: %s that did not repeat", target->name, verdict_name(trial->verdict));
+    Error error;
+    StoreOutcome outcome;
+    Store *store = campaign->settings.store;
+    bool ok = *failure->id.text ? store_resolve(store, failure->id.text, &bucket, &outcome, &error)
+                                : store_add(store, &bucket, false, &outcome, &error);
+    if (campaign_check(campaign, ok, &error)) {
+        ledger_forget_row(campaign, failure->id);
+        if (outcome.created) {
+            campaign_lock(campaign);
+            ledger_finding_locked(campaign, outcome.id, failure)->added = true;
+            campaign_unlock(campaign);
+            campaign_tell(campaign, "flaky %s: %s", outcome.id.text, bucket.row.title);
+        }
+    }
+    arena_free(&arena);
+    ledger_charge_store(campaign, since);
+}
+
+static void count_twin(Campaign *campaign, const Failure *failure, BucketId twin) {
+    // Its twin may have left the database a moment ago, as a bug of the baseline, so this may fail.
+    StoreOutcome outcome;
+    (void)store_the_hit(campaign->settings.store, failure, twin, &outcome, NULL);
+    campaign_lock(campaign);
+    failure->lane->tally.known_hits++;
+    campaign->known_seconds += failure->seconds;
+    campaign_unlock(campaign);
+}
+
+// Whether the failure needs no more work.
+static bool explain(Campaign *campaign, Failure *failure) {
+    Bug *bug;
+    BucketId twin;
+    if (failure_attribute(campaign, failure, &bug) != TROUBLE_NONE)
+        return false;
+    if (bug)
+        failure_count_hit(campaign, failure, bug);
+    else if (queue_find_twin(campaign, failure, &twin))
+        count_twin(campaign, failure, twin);
+    else
+        return false;
+    return true;
+}
+
+// A known crash shows its message, and needs no rerun, unless that would reopen it.
+static bool explain_by_message(Campaign *campaign, Failure *failure) {
+    Bug *bug = NULL;
+    if (*failure->message)
+        (void)failure_attribute(campaign, failure, &bug);
+    failure->compared = 0;
+    campaign_lock(campaign);
+    bool is_plain_hit = bug && (bug->in_baseline || bug->state != STATE_FIXED);
+    campaign_unlock(campaign);
+    if (is_plain_hit)
+        failure_count_hit(campaign, failure, bug);
+    return is_plain_hit;
+}
+
+static Bucket pending_bucket(Arena *arena, const Failure *failure) {
+    const Job *job = &failure->bench.job;
+    Bucket bucket = evidence_bucket(arena, &failure->bench, &failure->trial, failure->origin.recipe);
+    bucket.key = arena_format(arena, "pending %s %s %016" PRIx64, job->target->name, job->level->name,
+                              hash_text(hash_text(0, job->options), bucket.example.ir));
+    bucket.row.title = arena_format(arena, "%s: %s, not yet reduced%s%.*s", job->target->compiler,
+                                    verdict_name(failure->kind), *failure->message ? ": " : "",
+                                    TITLE_MESSAGE_BYTES, failure->message);
+    return bucket;
+}
+
+// Whether the row is this campaign's to reduce. The same kernel may have been filed before.
+static bool file_pending(Campaign *campaign, Failure *failure) {
+    double seconds = 0;
+    bool suspect = failure->trial.interpreted &&
+                   !grid_finds_witness(&campaign->settings.rig, &failure->bench, failure->kernel, &seconds);
+    charge(campaign, failure, seconds);
+
+    double since = clock_thread_cpu();
+    Arena arena = {0};
+    Store *store = campaign->settings.store;
+    Bucket bucket = pending_bucket(&arena, failure);
+    bucket.row.suspect = suspect;
+    Error error;
+    StoreOutcome outcome = {0};
+    bool ok = store_add(store, &bucket, true, &outcome, &error), claimed = ok && outcome.created;
+    if (ok && !claimed)
+        ok = store_claim(store, outcome.id.text, &claimed, &error);
+    arena_free(&arena);
+    ledger_charge_store(campaign, since);
+    if (!campaign_check(campaign, ok, &error))
+        return false;
+    failure->id = outcome.id;
+    Bug *bug = known_find(campaign, outcome.id);
+    campaign_lock(campaign);
+    bool fails_gate = campaign->is_fixed && campaign->settings.has_baseline && bug && !bug->in_baseline;
+    if (outcome.created || outcome.reopened || fails_gate) {
+        Finding *finding = ledger_finding_locked(campaign, outcome.id, failure);
+        finding->added |= outcome.created;
+        finding->reopened |= outcome.reopened;
+    }
+    failure->lane->tally.known_hits += !outcome.created;
+    campaign_unlock(campaign);
+    return claimed;
+}
+
+static void take_trial(Failure *failure, const Trial *trial) {
+    failure->trial = *trial;
+    failure->has_trial = true;
+    failure->kind = trial->verdict;
+    failure->message = failure_message(&failure->arena, trial);
+}
+
+// Whether it repeats in a fresh worker. If it does, the failure no longer points at the first trial.
+static bool confirm(Campaign *campaign, Failure *failure) {
+    Bench fresh = failure->bench;
+    fresh.job.fresh = true;
+    Trial again = bench_try(&failure->arena, &fresh, failure->kernel, NULL);
+    charge(campaign, failure, trial_seconds(&again));
+    if (trial_failed(&again))
+        take_trial(failure, &again);
+    else if (!again.trouble)
+        failure_file_flaky(campaign, failure, &failure->trial);
+    return trial_failed(&again);
+}
+
+void failure_handle(Campaign *campaign, Lane *lane, const Bench *bench, const Origin *origin,
+                    const Trial *trial) {
+    Failure *failure = failure_create(lane, bench, origin, trial->kernel);
+    failure->found_at = campaign_elapsed(campaign);
+    failure->seconds = trial_seconds(trial);
+    take_trial(failure, trial);
+    if (!explain_by_message(campaign, failure) && confirm(campaign, failure) && !explain(campaign, failure) &&
+        outage_check(campaign, lane, bench_level_index(bench)) && file_pending(campaign, failure))
+        queue_add(campaign, failure);
+    else
+        failure_free(failure);
+}

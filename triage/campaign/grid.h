@@ -1,0 +1,29 @@
+// A bucket's grid: its kernel on other levels, versions and targets, and what follows from the verdicts.
+#pragma once
+
+#include "triage/campaign/rig.h"
+#include "triage/store/bucket.h"
+
+typedef enum {
+    GRID_FULL,   // every level of the target that it failed on; two levels of each other one of its language
+    GRID_QUICK,  // the level that it failed at, on the compilers of its family
+    GRID_REPEAT, // the same, in fresh workers
+} GridScope;
+
+typedef struct {
+    SetupResultList results;
+    Standing standing;
+    const char *reason;                  // for the standing, as a phrase
+    const char *first_bad, *first_fixed; // NULL where the bucket's own should stay
+    double seconds;                      // CPU time
+} Grid;
+
+// `bucket` is as the store or export_read gives it.
+Grid grid_run(Arena *arena, const Rig *rig, const Bucket *bucket, GridScope scope);
+
+// Sets all but `results` and `seconds`, from those of the results that are of the bucket's compiler.
+void grid_conclude(Arena *arena, Grid *grid, const Bucket *bucket, const SetupResultList *of_family);
+
+// Whether the kernel passes at another level or on another version. Unless it does, a failure under the PTX
+// interpreter may be the interpreter's own. Adds the CPU time to `seconds`.
+bool grid_finds_witness(const Rig *rig, const Bench *failing, const Kernel *kernel, double *seconds);

@@ -1,0 +1,176 @@
+// The campaign's figures, findings and messages.
+#include "triage/campaign/state.h"
+
+#include "util/clock.h"
+#include "util/text.h"
+
+double campaign_elapsed(const Campaign *campaign) {
+    return clock_monotonic() - campaign->settings.started;
+}
+
+void campaign_end_locked(Campaign *campaign, CampaignEnd end) {
+    if (campaign->end != END_NONE)
+        return;
+    campaign->end = end;
+    pool_cancel(campaign->settings.rig.pool);
+    REQUIRE(pthread_cond_broadcast(&campaign->changed) == 0);
+}
+
+bool campaign_check(Campaign *campaign, bool ok, const Error *error) {
+    if (ok)
+        return true;
+    campaign_lock(campaign);
+    campaign_end_locked(campaign, END_TROUBLE);
+    // A finding that could not be stored matters more than why the run was already ending.
+    campaign->end = END_TROUBLE;
+    if (!*campaign->trouble.message)
+        campaign->trouble = *error;
+    campaign_unlock(campaign);
+    return false;
+}
+
+void campaign_tell(Campaign *campaign, const char *format, ...) {
+    Buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    buffer_vprintf(&line, format, arguments);
+    va_end(arguments);
+    campaign_lock(campaign);
+    text_append_printable(&campaign->news, buffer_text(&line), false);
+    buffer_putc(&campaign->news, '\n');
+    campaign_unlock(campaign);
+    buffer_free(&line);
+}
+
+StringList campaign_take_news(Campaign *campaign, Arena *arena) {
+    campaign_lock(campaign);
+    char *text = arena_strdup(arena, buffer_text(&campaign->news)), *rest = NULL;
+    buffer_free(&campaign->news);
+    campaign_unlock(campaign);
+    StringList lines = {0};
+    for (char *line = strtok_r(text, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        LIST_PUSH(arena, &lines, line);
+    return lines;
+}
+
+void ledger_charge(Campaign *campaign, Lane *lane, Cost cost, double seconds) {
+    campaign_lock(campaign);
+    campaign->costs[cost] += seconds;
+    if (lane)
+        schedule_charge(&campaign->schedule, lane->share, seconds);
+    campaign_unlock(campaign);
+}
+
+void ledger_charge_store(Campaign *campaign, double since) {
+    ledger_charge(campaign, NULL, COST_STORE, clock_thread_cpu() - since);
+}
+
+Finding *ledger_finding_locked(Campaign *campaign, BucketId id, const Failure *failure) {
+    LIST_EACH(finding, &campaign->findings) {
+        if (strcmp(finding->id.text, id.text) == 0)
+            return finding;
+    }
+    Finding finding = {.id = id,
+                       .found_at = failure->found_at,
+                       .target = failure->bench.job.target,
+                       .level = failure->bench.job.level,
+                       .from_seed = failure->origin.from_seed,
+                       .seed = failure->origin.seed};
+    size_t at = campaign->findings.count;
+    while (at > 0 && campaign->findings.items[at - 1].found_at > finding.found_at)
+        at--;
+    LIST_INSERT(&campaign->arena, &campaign->findings, at, finding);
+    return &campaign->findings.items[at];
+}
+
+void ledger_forget_row(Campaign *campaign, BucketId id) {
+    campaign_lock(campaign);
+    for (size_t i = campaign->findings.count; i-- > 0;) {
+        if (strcmp(campaign->findings.items[i].id.text, id.text) == 0)
+            LIST_REMOVE(&campaign->findings, i, 1);
+    }
+    campaign_unlock(campaign);
+}
+
+static const char *end_reason(const Campaign *campaign, Arena *arena) {
+    switch (campaign->end) {
+    case END_NONE: return "";
+    case END_TIME: return "time limit";
+    case END_KERNELS: return "kernel limit";
+    case END_INTERRUPTED: return "interrupted";
+    case END_NO_TARGET: return "no target works";
+    case END_TROUBLE: return arena_strdup(arena, campaign->trouble.message);
+    }
+    UNREACHABLE();
+}
+
+static double all_seconds(const PoolStats *stats) {
+    return pool_stats_vendor_seconds(stats) + stats->interpret_seconds;
+}
+
+static void report_targets(const Campaign *campaign, Arena *arena, CampaignReport *report) {
+    for (const Lane *lane = campaign->lanes; lane < campaign->lanes + campaign->lane_count; lane++) {
+        PoolStats stats = pool_stats(campaign->settings.rig.pool, lane->target);
+        TargetReport target = {.target = lane->target,
+                               .tally = lane->tally,
+                               .cpu_seconds = all_seconds(&stats),
+                               .restarts = stats.restarts};
+        if (lane_is_aside_locked(lane))
+            target.set_aside = arena_strdup(arena, lane->outages[lane->main_level].reason.message);
+        LIST_PUSH(arena, &report->targets, target);
+        report->tally.runs += lane->tally.runs;
+        report->tally.failures += lane->tally.failures;
+        report->tally.known_hits += lane->tally.known_hits;
+        report->tally.unsupported += lane->tally.unsupported;
+        report->tally.troubles += lane->tally.troubles;
+    }
+}
+
+static void report_baseline(const Campaign *campaign, Arena *arena, CampaignReport *report) {
+    for (size_t i = 0; i < campaign->settings.baseline.count; i++) {
+        BaselineReport known = {.bucket = &campaign->settings.baseline.items[i],
+                                .standing = campaign->baseline_standings[i]};
+        LIST_EACH(bug, &campaign->bugs) {
+            if (strcmp((*bug)->id.text, known.bucket->row.id.text) == 0)
+                known.hits = (*bug)->hits;
+        }
+        LIST_PUSH(arena, &report->baseline, known);
+    }
+}
+
+// A row that cannot be read keeps its ID, and still counts.
+static void fetch_buckets(Campaign *campaign, Arena *arena, CampaignReport *report) {
+    LIST_EACH(finding, &report->findings) {
+        Bucket *bucket = NULL;
+        if (store_get(campaign->settings.store, arena, finding->id.text, &bucket, NULL))
+            finding->bucket = bucket;
+    }
+}
+
+CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
+    PoolStats stats = pool_stats(campaign->settings.rig.pool, NULL);
+    campaign_lock(campaign);
+    bool is_over = campaign->ended_at > 0;
+    CampaignReport report = {.end = campaign->end,
+                             .end_reason = end_reason(campaign, arena),
+                             .is_fixed = campaign->is_fixed,
+                             .seconds = is_over ? campaign->ended_at : campaign_elapsed(campaign),
+                             .jobs = campaign->jobs,
+                             .tally.kernels = campaign->kernels,
+                             .replayed = campaign->replayed,
+                             .compiles = stats.runs,
+                             .skipped = campaign->skipped,
+                             .pending = campaign->queue.count,
+                             .cpu_total = clock_process_cpu() + all_seconds(&stats),
+                             .cpu_compilers = pool_stats_vendor_seconds(&stats),
+                             .cpu_known = campaign->known_seconds};
+    memcpy(report.costs, campaign->costs, sizeof report.costs);
+    report_targets(campaign, arena, &report);
+    report_baseline(campaign, arena, &report);
+    LIST_EACH(finding, &campaign->findings)
+        LIST_PUSH(arena, &report.findings, *finding);
+    campaign_unlock(campaign);
+    if (is_over)
+        fetch_buckets(campaign, arena, &report);
+    return report;
+}

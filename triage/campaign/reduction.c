@@ -1,0 +1,338 @@
+// From a pending row to a bucket: reduce and sign, make sure that the bucket is new, file it, and run its
+// grid. The smallest kernel so far is saved as it goes, so that another run can take over.
+#include "triage/campaign/grid.h"
+#include "triage/campaign/evidence.h"
+#include "triage/campaign/state.h"
+
+#include "gen/text/text.h"
+#include "util/clock.h"
+
+static const double SAVE_SECONDS = 2, ESTIMATE_SMOOTHING = 0.3;
+
+typedef struct {
+    Campaign *campaign;
+    Failure *failure;
+    DiagnosisRequest request;
+    ReductionProgress before; // what earlier attempts left
+    Buffer best;              // the IR of the smallest kernel of this attempt
+    Effort effort;
+    double saved_at;
+    Bug *explained_by; // a bucket that appeared meanwhile
+} Reduction;
+
+// A row from an earlier run has to show again how it fails. Returns whether it can be worked on.
+static bool rerun(Campaign *campaign, Failure *failure) {
+    Bench fresh = failure->bench;
+    fresh.job.fresh = true;
+    failure->trial = bench_try(&failure->arena, &fresh, failure->kernel, NULL);
+    ledger_charge(campaign, failure->lane, COST_CONFIRM, trial_seconds(&failure->trial));
+    if (trial_failed(&failure->trial)) {
+        failure->has_trial = true;
+        const char *message = failure_message(&failure->arena, &failure->trial);
+        campaign_lock(campaign);
+        failure->kind = failure->trial.verdict;
+        failure->message = message;
+        campaign_unlock(campaign);
+        return outage_check(campaign, failure->lane, bench_level_index(&failure->bench));
+    }
+    if (trial_passed(&failure->trial)) {
+        Error error;
+        bool changed;
+        const char *note =
+            arena_format(&failure->arena, "Closed before it was reduced: it passes on %s, version %s.",
+                         failure->lane->target->name, failure->lane->target->version);
+        (void)campaign_check(
+            campaign,
+            store_set_fixed(campaign->settings.store, failure->id.text, true, note, &changed, &error),
+            &error);
+    }
+    return false;
+}
+
+// Whether the failure is still unexplained, and can be reduced.
+static bool compare(Campaign *campaign, Failure *failure) {
+    if (!failure->has_trial && !rerun(campaign, failure))
+        return false;
+    Bug *bug;
+    if (failure_attribute(campaign, failure, &bug) != TROUBLE_NONE)
+        return false;
+    if (bug)
+        failure_count_hit(campaign, failure, bug);
+    return !bug;
+}
+
+void reduction_compare(Campaign *campaign, Failure *failure) {
+    if (!compare(campaign, failure)) {
+        queue_remove(campaign, failure);
+        queue_adopt(campaign);
+        return;
+    }
+    campaign_lock(campaign);
+    failure->stage = FAILURE_WAITING;
+    campaign_unlock(campaign);
+}
+
+static void save(Reduction *reduction, const char *text, uint32_t attempts) {
+    double since = clock_thread_cpu();
+    ReductionProgress progress = {.text = text,
+                                  .compiles = reduction->before.compiles + reduction->effort.compiles,
+                                  .seconds = reduction->before.seconds + reduction->effort.seconds,
+                                  .attempts = attempts};
+    Campaign *campaign = reduction->campaign;
+    Error error;
+    bool ok = store_save_progress(campaign->settings.store, reduction->failure->id.text, &progress, &error);
+    (void)campaign_check(campaign, ok, &error);
+    reduction->saved_at = clock_monotonic();
+    ledger_charge_store(campaign, since);
+}
+
+static void on_improved(void *context, const Kernel *kernel, Effort effort) {
+    Reduction *reduction = context;
+    buffer_truncate(&reduction->best, 0);
+    ir_write(&reduction->best, kernel);
+    reduction->effort = effort;
+    if (clock_monotonic() - reduction->saved_at >= SAVE_SECONDS)
+        save(reduction, buffer_text(&reduction->best), 1);
+}
+
+// Several failures of one frequent bug are often being reduced at once. The first to finish stops the others.
+static bool should_stop(void *context) {
+    Reduction *reduction = context;
+    Campaign *campaign = reduction->campaign;
+    campaign_lock(campaign);
+    bool is_stale = reduction->failure->compared < campaign->revision;
+    reduction->request.width = queue_width_locked(campaign);
+    campaign_unlock(campaign);
+    if (is_stale && !reduction->explained_by)
+        (void)failure_attribute(campaign, reduction->failure, &reduction->explained_by);
+    return reduction->explained_by != NULL;
+}
+
+static Bucket signed_bucket(Arena *arena, const Reduction *reduction, const Diagnosis *diagnosis) {
+    const Failure *failure = reduction->failure;
+    const Signature *signature = &diagnosis->signature;
+    Bucket bucket = evidence_bucket(arena, &failure->bench, &diagnosis->trial, failure->origin.recipe);
+    bucket.row.reduced = true;
+    bucket.row.title = signature->title;
+    bucket.row.stage = signature->stage;
+    bucket.row.lines = diagnosis->lines;
+    bucket.row.operations = signature->operations;
+    bucket.key = signature->key;
+    bucket.cure = signature->cure;
+    bucket.reduce_compiles = reduction->before.compiles + diagnosis->effort.compiles;
+    bucket.reduce_seconds = reduction->before.seconds + diagnosis->effort.seconds;
+    bucket.example.time_limit = diagnosis->time_limit;
+    LIST_EACH(line, &signature->fault_lines)
+        LIST_PUSH(arena, &bucket.example.fault_lines, *line);
+    for (int feature = 0; feature < FEATURE_COUNT; feature++) {
+        if (features_has(&signature->avoid, (Feature)feature))
+            LIST_PUSH(arena, &bucket.features, feature_name((Feature)feature));
+    }
+    LIST_PUSH(arena, &bucket.results,
+              (SetupResult){.setup = bucket.example.setup, .verdict = bucket.row.kind});
+    return bucket;
+}
+
+// A bug newer than the revision `*compared` that is this bucket's, though it may have another key.
+static Bug *find_same(Campaign *campaign, Arena *arena, const Failure *failure, const Bucket *bucket,
+                      uint64_t *compared) {
+    KnownBug own = {bucket->row.compiler, bucket->row.kind, bucket->key, bucket->cure, bucket->example.ir};
+    KnownView view = known_view(campaign, arena, failure, *compared);
+    *compared = view.revision;
+    for (size_t i = 0; i < view.known.count; i++) {
+        const KnownBug *other = &view.known.items[i];
+        if (strcmp(other->key, own.key) == 0 ||
+            (other->kind == own.kind && known_bugs_are_one(&failure->bench, &own, other)))
+            return view.bugs[i];
+    }
+    return NULL;
+}
+
+// A bug whose cure fixes the reduced kernel, though this bucket's cure does not fix its own.
+static Bug *find_related(Campaign *campaign, Arena *arena, Failure *failure, const Trial *reduced) {
+    KnownView view = known_view(campaign, arena, failure, 0);
+    if (view.known.count == 0)
+        return NULL;
+    Attribution attribution = attribute(&failure->bench, reduced, view.known);
+    ledger_charge(campaign, failure->lane, COST_REDUCE, attribution.cpu_seconds);
+    return attribution.trouble ? NULL : known_view_bug(&view, attribution.known);
+}
+
+static void record_new_bucket(Campaign *campaign, const Failure *failure, const Bucket *bucket,
+                              const StoreOutcome *outcome, const Kernel *reduced) {
+    FeatureSet features = kernel_traits(reduced).features;
+    Bug *bug = known_find(campaign, outcome->id);
+    campaign_lock(campaign);
+    if (outcome->created || outcome->reopened) {
+        Finding *finding = ledger_finding_locked(campaign, outcome->id, failure);
+        finding->added |= outcome->created;
+        finding->reopened |= outcome->reopened;
+        finding->reduced_at = campaign_elapsed(campaign);
+    }
+    if (outcome->created && !bucket->row.suspect)
+        schedule_record_bucket(&campaign->schedule, failure->lane->share, bench_level_index(&failure->bench),
+                               &features);
+    if (bug && failure->origin.is_steered)
+        steering_record_hit(failure->lane->steering, &bug->steer, &failure->origin.steered,
+                            trial_seconds(&failure->trial));
+    campaign_unlock(campaign);
+    if (outcome->created)
+        campaign_tell(campaign, "%s %s: %s (%s, %u lines)", bucket->row.suspect ? "suspect" : "new",
+                      outcome->id.text, bucket->row.title, failure->lane->target->name, bucket->row.lines);
+}
+
+static void run_grid(Campaign *campaign, Arena *arena, Lane *lane, BucketId id) {
+    Store *store = campaign->settings.store;
+    Error error;
+    Bucket *bucket = NULL;
+    if (!campaign_check(campaign, store_get(store, arena, id.text, &bucket, &error), &error) || !bucket)
+        return;
+    Grid grid = grid_run(arena, &campaign->settings.rig, bucket, GRID_FULL);
+    ledger_charge(campaign, lane, COST_REDUCE, grid.seconds);
+    (void)campaign_check(
+        campaign, store_set_results(store, id.text, &grid.results, grid.first_bad, grid.first_fixed, &error),
+        &error);
+}
+
+// Resolves the pending row into the bucket, unless the catalog has grown past `compared`.
+static bool try_to_file(Campaign *campaign, const Failure *failure, const Bucket *bucket, uint64_t compared,
+                        StoreOutcome *outcome) {
+    double since = clock_thread_cpu();
+    Error error;
+    REQUIRE(pthread_mutex_lock(&campaign->filing) == 0);
+    bool ok = known_refresh(campaign, &error);
+    campaign_lock(campaign);
+    bool is_current = campaign->revision == compared;
+    campaign_unlock(campaign);
+    if (ok && is_current)
+        ok = store_resolve(campaign->settings.store, failure->id.text, bucket, outcome, &error) &&
+             known_refresh(campaign, &error);
+    REQUIRE(pthread_mutex_unlock(&campaign->filing) == 0);
+    ledger_charge_store(campaign, since);
+    return !campaign_check(campaign, ok, &error) || is_current;
+}
+
+static void file_signed(Reduction *reduction, Arena *arena, const Diagnosis *diagnosis,
+                        const KnownView *view) {
+    Campaign *campaign = reduction->campaign;
+    Failure *failure = reduction->failure;
+    const Rig *rig = &campaign->settings.rig;
+    Bucket bucket = signed_bucket(arena, reduction, diagnosis);
+    double seconds = 0;
+    bucket.row.suspect = bucket.row.interpreted &&
+                         !grid_finds_witness(rig, &failure->bench, diagnosis->trial.kernel, &seconds);
+    ledger_charge(campaign, failure->lane, COST_REDUCE, seconds);
+
+    // For the baseline, one cure is enough: a known bug in a new guise must not fail a gate.
+    Bug *same = known_view_bug(view, diagnosis->known);
+    if (same)
+        known_grow_cure(campaign, same, diagnosis->signature.cure);
+    Bug *related = same ? NULL : find_related(campaign, arena, failure, &diagnosis->trial);
+    if (related && related->in_baseline)
+        same = related;
+    StoreOutcome outcome = {0};
+    for (uint64_t compared = view->revision; !same;) {
+        same = find_same(campaign, arena, failure, &bucket, &compared);
+        // The checks above prove nothing if they were cut short. The next run will finish them.
+        if (!same && pool_cancelled(rig->pool))
+            return;
+        if (!same && try_to_file(campaign, failure, &bucket, compared, &outcome))
+            break;
+    }
+    if (same) {
+        failure_count_hit(campaign, failure, same);
+        return;
+    }
+    if (!*outcome.id.text)
+        return;
+    ledger_forget_row(campaign, failure->id);
+    record_new_bucket(campaign, failure, &bucket, &outcome, diagnosis->trial.kernel);
+    Error error;
+    if (related && strcmp(related->id.text, outcome.id.text) != 0)
+        (void)campaign_check(campaign,
+                             store_link(campaign->settings.store, outcome.id.text, related->id.text, &error),
+                             &error);
+    run_grid(campaign, arena, failure->lane, outcome.id);
+}
+
+static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagnosis,
+                     const KnownView *view) {
+    Campaign *campaign = reduction->campaign;
+    Failure *failure = reduction->failure;
+    bool was_resumed = reduction->request.kernel != failure->kernel;
+    switch (diagnosis->status) {
+    case DIAGNOSIS_SIGNED:
+        // If the target broke on the way, every candidate failed, and the result is worthless.
+        if (outage_check(campaign, failure->lane, bench_level_index(&failure->bench)))
+            file_signed(reduction, arena, diagnosis, view);
+        else if (!pool_cancelled(campaign->settings.rig.pool))
+            save(reduction, "", 0);
+        break;
+    case DIAGNOSIS_KNOWN:
+        failure_count_hit(campaign, failure, known_view_bug(view, diagnosis->known));
+        break;
+    case DIAGNOSIS_FLAKY:
+        if (was_resumed)
+            save(reduction, "", reduction->before.attempts + 1);
+        else
+            failure_file_flaky(campaign, failure, &failure->trial);
+        break;
+    case DIAGNOSIS_INTERRUPTED:
+        if (reduction->explained_by)
+            failure_count_hit(campaign, failure, reduction->explained_by);
+        else if (reduction->best.length > 0)
+            save(reduction, buffer_text(&reduction->best), 0);
+        else if (diagnosis->trouble == TROUBLE_CANCELLED)
+            save(reduction, reduction->before.text, reduction->before.attempts);
+        break;
+    }
+}
+
+static void charge(Campaign *campaign, Failure *failure, const Diagnosis *diagnosis, double seconds) {
+    Lane *lane = failure->lane;
+    failure->seconds += seconds;
+    ledger_charge(campaign, lane, COST_REDUCE, seconds);
+    campaign_lock(campaign);
+    if (diagnosis->status == DIAGNOSIS_SIGNED && diagnosis->time_limit <= 0)
+        lane->reduction_seconds +=
+            (lane->reduction_seconds > 0 ? ESTIMATE_SMOOTHING : 1) * (seconds - lane->reduction_seconds);
+    campaign_unlock(campaign);
+}
+
+static void reduce(Campaign *campaign, Arena *arena, Failure *failure) {
+    Reduction reduction = {.campaign = campaign, .failure = failure};
+    Error error;
+    if (!campaign_check(
+            campaign,
+            store_load_progress(campaign->settings.store, arena, failure->id.text, &reduction.before, &error),
+            &error))
+        return;
+    save(&reduction, reduction.before.text, reduction.before.attempts + 1);
+    Evaluation evaluation;
+    const Kernel *smaller = *reduction.before.text
+                                ? evidence_read_kernel(arena, "", reduction.before.text, &evaluation, NULL)
+                                : NULL;
+    KnownView view = known_view(campaign, arena, failure, 0);
+    reduction.request = (DiagnosisRequest){.bench = failure->bench,
+                                           .kernel = smaller ? smaller : failure->kernel,
+                                           .kind = failure->kind,
+                                           .known = view.known,
+                                           .improved = on_improved,
+                                           .should_stop = should_stop,
+                                           .context = &reduction};
+    double since = clock_thread_cpu();
+    Diagnosis diagnosis = diagnose(arena, &reduction.request);
+    charge(campaign, failure, &diagnosis, diagnosis.effort.cpu_seconds + clock_thread_cpu() - since);
+    reduction.effort = diagnosis.effort;
+    conclude(&reduction, arena, &diagnosis, &view);
+    buffer_free(&reduction.best);
+}
+
+void reduction_run(Campaign *campaign, Failure *failure) {
+    Arena arena = {0};
+    if (compare(campaign, failure))
+        reduce(campaign, &arena, failure);
+    arena_free(&arena);
+    queue_remove(campaign, failure);
+    queue_adopt(campaign);
+}

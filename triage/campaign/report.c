@@ -1,0 +1,220 @@
+// What a report comes to, and its text.
+#include "triage/campaign/report.h"
+
+#include "util/text.h"
+
+#include <inttypes.h>
+
+bool finding_counts(const Finding *finding) {
+    const Bucket *bucket = finding->bucket;
+    return !bucket || (bucket_state_is_open(bucket->row.state) && !bucket->row.suspect);
+}
+
+static const char *place_flags(Arena *arena, const char *target, const char *level) {
+    Buffer text = {0};
+    buffer_puts(&text, " --target ");
+    text_append_shell_word(&text, target);
+    buffer_puts(&text, " --level ");
+    text_append_shell_word(&text, level);
+    const char *flags = arena_strdup(arena, buffer_text(&text));
+    buffer_free(&text);
+    return flags;
+}
+
+const char *finding_reproduce_command(Arena *arena, const Finding *finding, const RepeatFlags *flags) {
+    const char *id = finding->id.text;
+    if (!finding->bucket)
+        return arena_format(arena, "lanesmith show %s%s", id, flags->database);
+    const BucketCase *example = &finding->bucket->example;
+    return arena_format(
+        arena, "lanesmith export %s%s --out new-findings && lanesmith run new-findings/%s/kernel.%s%s%s", id,
+        flags->database, id, language_extension(example->language),
+        place_flags(arena, example->setup.target, example->setup.level), flags->compilers);
+}
+
+const char *finding_refind_command(Arena *arena, const Finding *finding, const RepeatFlags *flags) {
+    if (!finding->from_seed)
+        return NULL;
+    return arena_format(arena, "lanesmith fuzz --seed %" PRIu64 " --kernels 1%s%s%s", finding->seed,
+                        place_flags(arena, finding->target->name, finding->level->name), flags->recipes,
+                        flags->compilers);
+}
+
+size_t report_added_rows(const CampaignReport *report) {
+    size_t count = 0;
+    LIST_EACH(finding, &report->findings)
+        count += finding->added;
+    return count;
+}
+
+const char *report_shortfall(Arena *arena, const CampaignReport *report) {
+    if (report->end == END_TROUBLE)
+        return report->end_reason;
+    LIST_EACH(target, &report->targets) {
+        if (target->set_aside && (report->end == END_NO_TARGET || report->is_fixed))
+            return arena_format(arena, "%s does not work: %s", target->target->name, target->set_aside);
+    }
+    if (report->skipped > 0)
+        return arena_format(arena, "%" PRIu64 " runs of the range were skipped while a target did not work",
+                            report->skipped);
+    uint64_t judged = 0;
+    LIST_EACH(target, &report->targets) {
+        const Tally *tally = &target->tally;
+        // The failures of a broken target are not verdicts on their kernels.
+        judged += tally->runs - tally->unsupported - (target->set_aside ? tally->failures : 0);
+    }
+    if (judged == 0)
+        return report->tally.unsupported > 0 ? "nothing was tested: every kernel was unsupported"
+                                             : "nothing was tested";
+    if (report->is_fixed && report->end == END_INTERRUPTED)
+        return "it was interrupted before the end of the range";
+    return NULL;
+}
+
+ExitStatus report_status(const CampaignReport *report) {
+    if (report->end == END_TROUBLE)
+        return STATUS_CANNOT_TEST;
+    LIST_EACH(finding, &report->findings) {
+        if (finding_counts(finding))
+            return STATUS_FINDING;
+    }
+    Arena arena = {0};
+    bool falls_short = report_shortfall(&arena, report) != NULL;
+    arena_free(&arena);
+    return falls_short ? STATUS_CANNOT_TEST : STATUS_CLEAN;
+}
+
+const char *standing_name(Standing standing) {
+    static const char *const names[] = {
+        [STANDING_UNTESTED] = "untested", [STANDING_FAILS] = "fails", [STANDING_GONE] = "gone"};
+    return names[standing];
+}
+
+const char *cost_name(Cost cost) {
+    static const char *const names[COST_COUNT] = {
+        [COST_GENERATE] = "generate", [COST_EVALUATE] = "evaluate", [COST_COMPILE] = "compile",
+        [COST_RUN] = "run",           [COST_CONFIRM] = "confirm",   [COST_REDUCE] = "reduce",
+        [COST_STORE] = "store"};
+    return names[cost];
+}
+
+static const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
+static double ratio(double part, double whole) {
+    return whole > 0 ? part / whole : 0;
+}
+
+static void print_duration(Buffer *out, double seconds) {
+    uint64_t whole = (uint64_t)seconds;
+    if (whole >= 3600)
+        buffer_printf(out, "%" PRIu64 "h%02um", whole / 3600, (unsigned)(whole / 60 % 60));
+    else if (whole >= 60)
+        buffer_printf(out, "%um%02us", (unsigned)(whole / 60), (unsigned)(whole % 60));
+    else
+        buffer_printf(out, "%us", (unsigned)whole);
+}
+
+void report_print_progress(Buffer *out, const CampaignReport *report) {
+    const Tally *tally = &report->tally;
+    size_t reduced = 0;
+    LIST_EACH(finding, &report->findings)
+        reduced += finding->reduced_at > 0;
+    print_duration(out, report->seconds);
+    buffer_printf(out, "  %" PRIu64 " kernel%s (%.1f/s)  %zu new  %zu to reduce  %" PRIu64 " known hit%s",
+                  tally->kernels, plural(tally->kernels), ratio((double)tally->kernels, report->seconds),
+                  reduced, report->pending, tally->known_hits, plural(tally->known_hits));
+    if (tally->unsupported > 0)
+        buffer_printf(out, "  %" PRIu64 " unsupported", tally->unsupported);
+}
+
+static void print_targets(Buffer *out, const CampaignReport *report) {
+    int width = (int)strlen("TARGET");
+    LIST_EACH(target, &report->targets)
+        width = MAX_OF(width, (int)strlen(target->target->name));
+    buffer_printf(out, "\n%-*s %9s %9s %9s %12s %9s\n", width, "TARGET", "RUNS", "FAILURES", "KNOWN",
+                  "UNSUPPORTED", "CPU");
+    LIST_EACH(target, &report->targets) {
+        const Tally *tally = &target->tally;
+        buffer_printf(out, "%-*s %9" PRIu64 " %9" PRIu64 " %9" PRIu64 " %12" PRIu64 " %8.0fs", width,
+                      target->target->name, tally->runs, tally->failures, tally->known_hits,
+                      tally->unsupported, target->cpu_seconds);
+        if (tally->troubles > 0)
+            buffer_printf(out, "  %" PRIu64 " lost to trouble of the machine", tally->troubles);
+        if (target->set_aside)
+            buffer_printf(out, "  set aside: %s", target->set_aside);
+        buffer_putc(out, '\n');
+    }
+}
+
+static void print_baseline(Buffer *out, Arena *arena, const CampaignReport *report) {
+    size_t counts[STANDING_GONE + 1] = {0};
+    LIST_EACH(known, &report->baseline)
+        counts[known->standing]++;
+    buffer_printf(out, "\nKnown findings: %zu still failing, %zu gone, %zu not testable here.\n",
+                  counts[STANDING_FAILS], counts[STANDING_GONE], counts[STANDING_UNTESTED]);
+    LIST_EACH(known, &report->baseline) {
+        if (known->standing == STANDING_GONE)
+            buffer_printf(out, "  gone  %s  %s\n", known->bucket->row.id.text,
+                          text_printable(arena, known->bucket->row.title));
+    }
+}
+
+static const char *finding_label(const Finding *finding) {
+    const Bucket *bucket = finding->bucket;
+    if (bucket && bucket->row.suspect)
+        return "suspect";
+    if (bucket && !bucket_state_is_open(bucket->row.state))
+        return bucket_state_name(bucket->row.state);
+    return finding->reopened ? "reopened" : finding->added ? "new" : "not known";
+}
+
+static void print_findings(Buffer *out, Arena *arena, const CampaignReport *report,
+                           const RepeatFlags *flags) {
+    size_t counting = 0, unreduced = 0;
+    LIST_EACH(finding, &report->findings) {
+        counting += finding_counts(finding);
+        unreduced += finding->bucket && bucket_is_pending(&finding->bucket->row);
+    }
+    if (counting == 0)
+        buffer_puts(out, "\nNothing new.\n");
+    else
+        buffer_printf(out, "\n%zu new finding%s:\n", counting, plural(counting));
+    LIST_EACH(finding, &report->findings) {
+        buffer_printf(out, "  %-9s %s  %s\n", finding_label(finding), finding->id.text,
+                      finding->bucket ? text_printable(arena, finding->bucket->row.title) : "");
+        if (!finding_counts(finding))
+            continue;
+        buffer_printf(out, "      reproduce: %s\n", finding_reproduce_command(arena, finding, flags));
+        if (report->is_fixed && finding->from_seed)
+            buffer_printf(out, "      or, without the database: %s\n",
+                          finding_refind_command(arena, finding, flags));
+    }
+    if (unreduced > 0)
+        buffer_printf(out, "%zu not yet reduced; `lanesmith fuzz%s` goes on from here.\n", unreduced,
+                      flags->database);
+    if (report->findings.count > 0)
+        buffer_printf(out, "See them with `lanesmith list%s`, or `lanesmith serve%s`.\n", flags->database,
+                      flags->database);
+}
+
+void report_print_summary(Buffer *out, const CampaignReport *report, const RepeatFlags *flags) {
+    Arena arena = {0};
+    Buffer text = {0};
+    const Tally *tally = &report->tally;
+    buffer_printf(&text, "%" PRIu64 " kernel%s and %" PRIu64 " run%s in ", tally->kernels,
+                  plural(tally->kernels), tally->runs, plural(tally->runs));
+    print_duration(&text, report->seconds);
+    buffer_printf(&text, " (%s).\nCPU: %.0f s, %.0f%% in the compilers, %.0f%% on known bugs.\n",
+                  report->end_reason, report->cpu_total,
+                  100 * ratio(report->cpu_compilers, report->cpu_total),
+                  100 * ratio(report->cpu_known, report->cpu_total));
+    print_targets(&text, report);
+    if (report->baseline.count > 0)
+        print_baseline(&text, &arena, report);
+    print_findings(&text, &arena, report, flags);
+    text_append_printable(out, buffer_text(&text), true);
+    buffer_free(&text);
+    arena_free(&arena);
+}

@@ -1,0 +1,36 @@
+// A campaign's report, as a verdict, as text, as JSON and as JUnit XML.
+#pragma once
+
+#include "triage/campaign/campaign.h"
+
+#include <jansson.h>
+
+// What a command needs in order to repeat part of the run. Each is shell text: "", or a space and flags.
+typedef struct {
+    const char *database;  // " --db DIR"
+    const char *compilers; // --nvrtc, --icd, --options and the like
+    const char *recipes;   // --focus, --avoid and --size
+} RepeatFlags;
+
+// Whether it fails the run: flaky and suspect rows do not, nor those that were closed meanwhile.
+bool finding_counts(const Finding *finding);
+// A command that shows the bug from the database, and one that finds it again from nothing, or NULL.
+const char *finding_reproduce_command(Arena *arena, const Finding *finding, const RepeatFlags *flags);
+const char *finding_refind_command(Arena *arena, const Finding *finding, const RepeatFlags *flags);
+
+size_t report_added_rows(const CampaignReport *report);
+// Why the run does not vouch for the compilers, or NULL if it does.
+const char *report_shortfall(Arena *arena, const CampaignReport *report);
+ExitStatus report_status(const CampaignReport *report);
+
+const char *standing_name(Standing standing);
+const char *cost_name(Cost cost);
+
+// These are safe for a terminal. The first is one line, with no newline.
+void report_print_progress(Buffer *out, const CampaignReport *report);
+void report_print_summary(Buffer *out, const CampaignReport *report, const RepeatFlags *flags);
+
+json_t *report_to_json(const CampaignReport *report, const RepeatFlags *flags);
+void report_print_junit(Buffer *out, const CampaignReport *report, const RepeatFlags *flags);
+// For a run that could not start.
+void junit_print_error(Buffer *out, const char *message);

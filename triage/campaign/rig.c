@@ -1,0 +1,86 @@
+#include "triage/campaign/rig.h"
+
+enum { ATTEMPTS = 3, PROBE_THREADS = 2, PROBE_LOG_BYTES = 200 };
+
+static const char *const PROBE_SOURCES[LANG_COUNT] = {
+    [LANG_OPENCL] = "kernel void k(global const uint *in, global uint *out) {\n"
+                    "    out[get_local_id(0)] = in[get_local_id(0)];\n"
+                    "}\n",
+    [LANG_CUDA] = "extern \"C\" __global__ void k(const unsigned *in, unsigned *out) {\n"
+                  "    out[threadIdx.x] = in[threadIdx.x];\n"
+                  "}\n",
+};
+
+bool rig_uses_level(const Rig *rig, const Level *level) {
+    LIST_EACH(name, &rig->levels) {
+        if (strcmp(*name, level->name) == 0)
+            return true;
+    }
+    return rig->levels.count == 0;
+}
+
+Bench rig_bench(const Rig *rig, const Target *target, const Level *level) {
+    return (Bench){
+        .pool = rig->pool,
+        .job = {.target = target, .level = level, .options = rig->options, .want_ptx = target->makes_ptx}};
+}
+
+static bool is_worth_retrying(Trouble trouble) {
+    return trouble != TROUBLE_NONE && trouble != TROUBLE_CANCELLED;
+}
+
+Trial bench_try(Arena *arena, const Bench *bench, const Kernel *kernel, const Evaluation *evaluation) {
+    Trial trial = trial_run(arena, bench, kernel, evaluation);
+    for (int attempt = 1; attempt < ATTEMPTS && is_worth_retrying(trial.trouble); attempt++)
+        trial = trial_run(arena, bench, kernel, evaluation);
+    return trial;
+}
+
+double trial_seconds(const Trial *trial) {
+    return trial->compile_seconds + trial->run_seconds;
+}
+
+static void explain_probe(Probe *probe, const JobResult *result, Verdict verdict) {
+    const char *cause = result->trouble ? trouble_name(result->trouble) : verdict_name(verdict);
+    const char *log = buffer_text(&result->log);
+    log += strspn(log, " \n");
+    error_set(&probe->why_not, "a trivial kernel gives %s%s%s%s%.*s", cause, *result->detail ? ": " : "",
+              result->detail, *log ? ": " : "", (int)MIN_OF(strcspn(log, "\n"), PROBE_LOG_BYTES), log);
+}
+
+Probe bench_probe(const Bench *bench) {
+    static const uint32_t block[3] = {PROBE_THREADS, 1, 1}, grid[3] = {1, 1, 1},
+                          words[PROBE_THREADS] = {3, 5};
+    Arena arena = {0};
+    Launch launch = launch_standard(&arena, block, grid, words, PROBE_THREADS, PROBE_THREADS, false);
+    Job job = bench->job;
+    job.source = PROBE_SOURCES[job.target->language];
+    job.launch = &launch;
+    job.priority = PRIORITY_HIGH;
+    job.fresh = false;
+    job.compile_limit = job.run_limit = 0;
+
+    Probe probe = {0};
+    JobResult result = {0};
+    for (int attempt = 0; attempt == 0 || (attempt < ATTEMPTS && is_worth_retrying(result.trouble));
+         attempt++) {
+        pool_run(bench->pool, &job, &result);
+        probe.seconds += result.compile_seconds + result.run_seconds;
+    }
+    Verdict verdict = result_judge(&result, words, PROBE_THREADS, NULL);
+    probe.trouble = result.trouble;
+    probe.works = verdict == VERDICT_PASS;
+    if (!probe.works)
+        explain_probe(&probe, &result, verdict);
+    result_free(&result);
+    arena_free(&arena);
+    return probe;
+}
+
+// A name is KIND:COMPILER-VERSION:DEVICE, or KIND:VERSION:ARCH.
+bool target_names_match(const char *a, const char *b) {
+    size_t stem = strcspn(a, "0123456789");
+    if (stem != strcspn(b, "0123456789") || strncmp(a, b, stem) != 0)
+        return false;
+    return strcmp(strchrnul(a + stem, ':'), strchrnul(b + stem, ':')) == 0;
+}

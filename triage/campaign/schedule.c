@@ -1,0 +1,159 @@
+#include "triage/campaign/schedule.h"
+
+#include "util/hash.h"
+
+#include <math.h>
+
+enum { FOCUS_PERCENT = 25, YIELD_HALF_LIFE = 600, MAX_LEVELS = 64, WEIGHT_SCALE = 10000 };
+
+static const double LEAST_BOOST = 0.4, MOST_BOOST = 3;
+static const double DEFAULT_LEVEL_SHARE = 0.7;
+static const double FIRST_GUESS_SECONDS = 0.2, TYPICAL_SMOOTHING = 0.1;
+
+typedef enum { CLASS_CUDA, CLASS_OPENCL_GPU, CLASS_OPENCL_HOST, CLASS_PTX, CLASS_COUNT } TargetClass;
+
+// Members of a class divide its weight, so a further NVRTC version takes no time from OpenCL.
+static const double WEIGHTS_WITH_CUDA[CLASS_COUNT] = {74, 10, 9, 7};
+static const double WEIGHTS_WITHOUT_CUDA[CLASS_COUNT] = {0, 60, 20, 20};
+
+static TargetClass class_of(const Target *target) {
+    switch (target->kind) {
+    case TARGET_CUDA: return CLASS_CUDA;
+    case TARGET_PTX: return CLASS_PTX;
+    case TARGET_OPENCL: return target->is_gpu ? CLASS_OPENCL_GPU : CLASS_OPENCL_HOST;
+    }
+    UNREACHABLE();
+}
+
+// Interpreting adds little where a GPU runs the same compiler's code for the same architecture.
+static double weight_in_class(const TargetSet *targets, const Target *target) {
+    for (const Target *gpu = targets->items; gpu < targets->items + targets->count; gpu++) {
+        if (target->kind == TARGET_PTX && gpu->kind == TARGET_CUDA && strcmp(gpu->arch, target->arch) == 0 &&
+            strcmp(gpu->version, target->version) == 0)
+            return 0.1;
+    }
+    return 1;
+}
+
+Schedule schedule_create(Arena *arena, const TargetSet *targets, uint64_t seed) {
+    Schedule schedule = {.shares = ARENA_ARRAY(arena, Share, targets->count),
+                         .count = targets->count,
+                         .pcg = pcg_seed(hash_mix(seed), 0)};
+    double members[CLASS_COUNT] = {0}, total = 0;
+    for (size_t i = 0; i < targets->count; i++)
+        members[class_of(&targets->items[i])] += weight_in_class(targets, &targets->items[i]);
+    const double *weights = members[CLASS_CUDA] > 0 ? WEIGHTS_WITH_CUDA : WEIGHTS_WITHOUT_CUDA;
+    for (size_t i = 0; i < targets->count; i++) {
+        const Target *target = &targets->items[i];
+        REQUIRE(target->level_count <= MAX_LEVELS);
+        TargetClass class = class_of(target);
+        schedule.shares[i] =
+            (Share){.target = target,
+                    .weight = weights[class] * weight_in_class(targets, target) / fmax(members[class], 1),
+                    .typical = FIRST_GUESS_SECONDS,
+                    .levels = ARENA_ARRAY(arena, Yield, target->level_count)};
+        total += schedule.shares[i].weight;
+    }
+    for (size_t i = 0; i < targets->count; i++)
+        schedule.shares[i].weight /= total;
+    return schedule;
+}
+
+// Buckets found, over those that its part of the time should have found. The 1s keep a lucky start in check.
+static double boost(Yield part, Yield whole) {
+    double expected = whole.seconds > 0 ? whole.found * part.seconds / whole.seconds : 0;
+    return fmin(fmax((part.found + 1) / (expected + 1), LEAST_BOOST), MOST_BOOST);
+}
+
+Share *schedule_pick_target(Schedule *schedule, const bool *open) {
+    Share *best = NULL;
+    for (size_t i = 0; i < schedule->count; i++) {
+        if (open[i] && (!best || schedule->shares[i].turn < best->turn))
+            best = &schedule->shares[i];
+    }
+    // A closed target saves up no time, or it would have the whole machine when it opens.
+    for (size_t i = 0; best && i < schedule->count; i++)
+        schedule->shares[i].turn = fmax(schedule->shares[i].turn, best->turn);
+    return best;
+}
+
+// Where the PTX is interpreted, a level that changes only the machine code can do no more than crash.
+static double level_worth(const Target *target, const Level *level) {
+    return target->interpreted && level->ptxas_only ? 0.25 : 1;
+}
+
+size_t schedule_pick_level(Schedule *schedule, const Share *share, const bool *open) {
+    const Target *target = share->target;
+    double others = 0;
+    for (size_t i = 1; i < target->level_count; i++)
+        others += open[i] ? level_worth(target, &target->levels[i]) : 0;
+    uint32_t weights[MAX_LEVELS] = {0};
+    for (size_t i = 0; i < target->level_count; i++) {
+        if (!open[i])
+            continue;
+        double base = i == 0 ? DEFAULT_LEVEL_SHARE
+                             : (1 - DEFAULT_LEVEL_SHARE) * level_worth(target, &target->levels[i]) / others;
+        weights[i] = 1 + (uint32_t)(WEIGHT_SCALE * base * boost(share->levels[i], share->yield));
+    }
+    return pcg_weighted(&schedule->pcg, weights, target->level_count);
+}
+
+FeatureSet schedule_pick_focus(Schedule *schedule, const Share *share) {
+    FeatureSet focus = {0};
+    if (!pcg_percent(&schedule->pcg, FOCUS_PERCENT))
+        return focus;
+    // A feature that no kernel has had is one that this target lacks, or that the user avoids.
+    uint32_t weights[NAMED_FEATURE_COUNT] = {0}, total = 0;
+    for (size_t i = 0; i < NAMED_FEATURE_COUNT; i++) {
+        if (share->features[i].seconds > 0)
+            weights[i] = (uint32_t)(WEIGHT_SCALE * boost(share->features[i], share->yield));
+        total += weights[i];
+    }
+    if (total > 0)
+        features_add(&focus, (Feature)pcg_weighted(&schedule->pcg, weights, NAMED_FEATURE_COUNT));
+    return focus;
+}
+
+void schedule_charge(Schedule *schedule, Share *share, double seconds) {
+    share->turn += seconds / (share->weight * boost(share->yield, schedule->yield));
+}
+
+static void yield_add(Yield *yield, Yield more) {
+    yield->seconds += more.seconds;
+    yield->found += more.found;
+}
+
+static void record(Schedule *schedule, Share *share, size_t level, const FeatureSet *features, Yield more) {
+    yield_add(&schedule->yield, more);
+    yield_add(&share->yield, more);
+    yield_add(&share->levels[level], more);
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        if (features_has(features, feature))
+            yield_add(&share->features[feature], more);
+    }
+}
+
+void schedule_record_kernel(Schedule *schedule, Share *share, size_t level, const FeatureSet *features,
+                            double seconds) {
+    share->typical += TYPICAL_SMOOTHING * (seconds - share->typical);
+    record(schedule, share, level, features, (Yield){.seconds = seconds});
+}
+
+void schedule_record_bucket(Schedule *schedule, Share *share, size_t level, const FeatureSet *features) {
+    record(schedule, share, level, features, (Yield){.found = 1});
+}
+
+static void fade(Yield *yields, size_t count, double factor) {
+    for (size_t i = 0; i < count; i++)
+        yields[i] = (Yield){yields[i].seconds * factor, yields[i].found * factor};
+}
+
+void schedule_fade(Schedule *schedule, double seconds) {
+    double factor = exp2(-seconds / YIELD_HALF_LIFE);
+    fade(&schedule->yield, 1, factor);
+    for (Share *share = schedule->shares; share < schedule->shares + schedule->count; share++) {
+        fade(&share->yield, 1, factor);
+        fade(share->levels, share->target->level_count, factor);
+        fade(share->features, NAMED_FEATURE_COUNT, factor);
+    }
+}

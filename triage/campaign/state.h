@@ -1,0 +1,268 @@
+// What the files of a campaign share. Nothing outside this folder includes it.
+//
+// Each thread of the crew (crew.c) takes one task after another, and blocks in the pool while it is compiled:
+//
+//     fuzz.c        a new kernel -> failure.c: confirm, attribute, or store as pending -> queue.c
+//     reduction.c   a pending failure -> a bucket, and its grid
+//     chores.c      replays, and retests after an upgrade
+//     outage.c      a target that fails on everything
+//
+// known.c holds the known bugs, and ledger.c the figures. One lock guards all that changes. It is never
+// held across a compile, and a function whose name ends in _locked expects it to be held.
+#pragma once
+
+#include "triage/campaign/campaign.h"
+#include "triage/campaign/schedule.h"
+#include "triage/campaign/steering.h"
+#include "triage/diagnose.h"
+#include "triage/store/health.h"
+
+#include <pthread.h>
+
+// A level on which a trivial kernel fails.
+typedef struct {
+    bool active, probing;
+    unsigned probes; // that failed in a row
+    double retry_at;
+    Error reason;
+} Outage;
+
+// A target, as the campaign uses it.
+typedef struct {
+    const Target *target;
+    Share *share;
+    Steering *steering; // of its compiler's family
+    size_t main_level;  // the first that is in use; if that is out, the whole target is
+    Outage *outages;    // one for each level
+    unsigned bad_streak;
+    Tally tally;
+    double reduction_seconds; // the CPU time that its reductions take, or 0 before the first
+    uint64_t library_stamp;   // changes when the compiler's file does
+    bool is_upgraded;         // the store has another fingerprint for it, or none
+    uint64_t runs_at_heartbeat;
+    double rate; // runs a second, lately
+} Lane;
+
+// A reduced bucket of the database, or of the baseline. It lasts as long as the campaign.
+typedef struct {
+    KnownBug known;
+    BucketId id;
+    BucketState state;
+    uint32_t lines;
+    uint64_t revision; // of the catalog, when the bug came or its cure last grew
+    bool in_store, in_baseline;
+    uint64_t stored_hits, hits; // ever, and in this run
+    Steer steer;
+} Bug;
+
+// Where a kernel came from.
+typedef struct {
+    const char *recipe;
+    bool from_seed; // with the user's settings, `seed` alone gives the kernel
+    uint64_t seed;
+    bool is_steered; // it was generated in this run, so steering has counted it
+    Steered steered;
+} Origin;
+
+typedef struct {
+    Arena arena; // holds all that it points at
+    Lane *lane;
+    Bench bench;
+    Origin origin;
+    const Kernel *kernel;
+    Verdict kind;
+    bool has_trial; // false for one that an earlier run left pending
+    Trial trial;
+    const char *message; // of a crash, masked; "" if there is none
+    double found_at;
+    double seconds;    // the CPU time spent on it so far
+    uint64_t compared; // the revision of the catalog that it has been compared with
+    BucketId id;       // its pending row
+    enum { FAILURE_WAITING, FAILURE_COMPARING, FAILURE_REDUCING } stage;
+} Failure;
+
+// A row that has left the queue. If it is still pending, something went wrong with it.
+typedef struct {
+    BucketId id;
+    double when;
+} Departure;
+
+typedef enum { CHORE_REPLAY, CHORE_BASELINE, CHORE_RETEST } ChoreKind;
+
+typedef struct {
+    ChoreKind kind;
+    Lane *lane;   // replay
+    size_t index; // into the settings' `replay` or `baseline`
+    BucketId id;  // retest
+} Chore;
+
+struct Campaign {
+    CampaignSettings settings;
+    bool is_fixed; // a fixed range of seeds: no choice of kernel or level may depend on time or on what is
+                   // known
+    unsigned jobs;
+    Lane *lanes;
+    size_t lane_count;
+    pthread_t *threads;
+    size_t thread_count;
+    // Held from the decision that a bucket is new until it is in the catalog. Taken before `lock`.
+    pthread_mutex_t filing;
+    uint64_t catalog_changes;
+
+    // The supervisor's own.
+    CampaignHealth health;
+    double last_tick, last_heartbeat, last_survey;
+
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    Arena arena;
+    CampaignEnd end;
+    Error trouble; // with END_TROUBLE
+    double ended_at;
+    unsigned busy; // threads that have a task
+    Schedule schedule;
+    LIST_OF(Steering *) steerings;
+    LIST_OF(Bug *) bugs;
+    uint64_t revision; // of `bugs`
+    LIST_OF(Failure *) queue;
+    LIST_OF(Departure) departures; // the recent ones, oldest first
+    LIST_OF(Chore) chores;
+    size_t retests_left;
+    NamedKernelList corpus;
+    uint64_t next_position, positions_left; // in the sequence of seeds
+    uint64_t issued; // kernels handed to threads; in a fixed range, (kernel, target) pairs
+    uint64_t kernels, replayed, skipped;
+    double costs[COST_COUNT], known_seconds;
+    LIST_OF(Finding) findings;
+    Standing *baseline_standings;
+    Buffer news; // lines
+};
+
+static inline void campaign_lock(Campaign *campaign) {
+    REQUIRE(pthread_mutex_lock(&campaign->lock) == 0);
+}
+
+static inline void campaign_unlock(Campaign *campaign) {
+    REQUIRE(pthread_mutex_unlock(&campaign->lock) == 0);
+}
+
+static inline size_t bench_level_index(const Bench *bench) {
+    return (size_t)(bench->job.level - bench->job.target->levels);
+}
+
+// ---- ledger.c ----
+
+// Seconds since the start.
+double campaign_elapsed(const Campaign *campaign);
+void campaign_end_locked(Campaign *campaign, CampaignEnd end);
+// Ends the run for trouble of the machine, unless `ok`. Returns `ok`.
+bool campaign_check(Campaign *campaign, bool ok, const Error *error);
+void campaign_tell(Campaign *campaign, const char *format, ...) PRINTF_LIKE(2, 3);
+// With a lane, the time also counts against its share.
+void ledger_charge(Campaign *campaign, Lane *lane, Cost cost, double seconds);
+// Charges the calling thread's CPU time since `since` to the store.
+void ledger_charge_store(Campaign *campaign, double since);
+// The run's finding for a row, which is added, as met by `failure`, if there is none.
+Finding *ledger_finding_locked(Campaign *campaign, BucketId id, const Failure *failure);
+void ledger_forget_row(Campaign *campaign, BucketId id);
+
+// ---- known.c ----
+
+// Some of the catalog's bugs, in the form that triage/diagnose.h takes.
+typedef struct {
+    KnownBugs known;
+    Bug **bugs;
+    uint64_t revision; // when the view was taken
+} KnownView;
+
+Steering *known_steering_locked(Campaign *campaign, const char *compiler);
+void known_add_baseline(Campaign *campaign);
+// Reads what is new in the store. The caller holds `filing`, or is the only thread.
+bool known_refresh(Campaign *campaign, Error *error);
+// The bugs of the failure's compiler that are newer than the revision `since`, the most frequent first.
+KnownView known_view(Campaign *campaign, Arena *arena, const Failure *failure, uint64_t since);
+// Takes a cure that now covers one more face of the bug.
+void known_grow_cure(Campaign *campaign, Bug *bug, const char *cure);
+// NULL for NULL.
+Bug *known_view_bug(const KnownView *view, const KnownBug *known);
+Bug *known_find(Campaign *campaign, BucketId id);
+
+// ---- failure.c ----
+
+Failure *failure_create(Lane *lane, const Bench *bench, const Origin *origin, const Kernel *kernel);
+void failure_free(Failure *failure);
+// Takes a trial that failed from confirmation to a hit, a flaky row, or a pending row in the queue.
+void failure_handle(Campaign *campaign, Lane *lane, const Bench *bench, const Origin *origin,
+                    const Trial *trial);
+// Compares it with the bugs that it has not been compared with. Sets `*bug` to NULL if none explains it.
+Trouble failure_attribute(Campaign *campaign, Failure *failure, Bug **bug);
+// Counts a failure for a bug. If it has a pending row, that goes.
+void failure_count_hit(Campaign *campaign, const Failure *failure, Bug *bug);
+void failure_file_flaky(Campaign *campaign, const Failure *failure, const Trial *trial);
+
+// ---- queue.c ----
+
+void queue_add(Campaign *campaign, Failure *failure);
+// Removes it, releases its claim and frees it.
+void queue_remove(Campaign *campaign, Failure *failure);
+// Claims pending rows that nobody is working on, while there is room.
+void queue_adopt(Campaign *campaign);
+// The pending row of a crash with this one's message, if there is one.
+bool queue_find_twin(Campaign *campaign, const Failure *failure, BucketId *id);
+bool queue_is_full_locked(const Campaign *campaign, const Lane *lane);
+// These mark what they return as taken. The first gives a failure that a newer bucket may explain.
+Failure *queue_take_stale_locked(Campaign *campaign);
+Failure *queue_take_to_reduce_locked(Campaign *campaign, bool any_share);
+// How many candidates each reduction should try at once.
+unsigned queue_width_locked(const Campaign *campaign);
+// The CPU seconds that a reduction is likely to take.
+double queue_estimate_locked(const Lane *lane, Verdict kind);
+
+// ---- reduction.c ----
+
+void reduction_compare(Campaign *campaign, Failure *failure);
+void reduction_run(Campaign *campaign, Failure *failure);
+
+// ---- fuzz.c ----
+
+typedef struct {
+    Lane *lane;
+    size_t level; // unused in a fixed range
+    Recipe recipe;
+    bool is_plain;      // neither steered nor focused by the campaign
+    bool counts_kernel; // false for a fixed range's second and later targets
+    double advance;     // charged to the lane ahead
+} FuzzOrder;
+
+// Whether the limit on kernels, or the nearness of the time limit, has ended fuzzing.
+bool fuzz_is_over_locked(const Campaign *campaign);
+bool fuzz_take_locked(Campaign *campaign, FuzzOrder *order);
+void fuzz_run(Campaign *campaign, const FuzzOrder *order);
+// Runs a kernel at the levels that the user named; or else at the default, and for some seeds at one other.
+// Counts the verdicts and handles failures. Returns whether there was a verdict.
+bool fuzz_try(Campaign *campaign, Lane *lane, const Origin *origin, const Kernel *kernel,
+              const Evaluation *evaluation);
+
+// ---- chores.c ----
+
+// Lists the replays, and the retests that new fingerprints call for.
+bool chores_plan(Campaign *campaign, Error *error);
+// Looks for compilers whose files were replaced during the run.
+void chores_watch_compilers(Campaign *campaign);
+void chore_run(Campaign *campaign, const Chore *chore);
+
+// ---- outage.c ----
+
+bool lane_is_aside_locked(const Lane *lane);
+bool lane_level_is_open_locked(const Campaign *campaign, const Lane *lane, size_t level);
+// Whether a trivial kernel passes. If not, the level or the whole target is set aside.
+bool outage_check(Campaign *campaign, Lane *lane, size_t level);
+// Finds a level that is due to be tried again, with outage_check.
+bool outage_take_locked(Campaign *campaign, Lane **lane, size_t *level);
+// Whether no target works, and waiting for one makes no sense.
+bool outage_is_hopeless_locked(const Campaign *campaign);
+
+// ---- crew.c, heartbeat.c ----
+
+bool crew_start(Campaign *campaign, Error *error);
+bool heartbeat_write(Campaign *campaign, Error *error);
