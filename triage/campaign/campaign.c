@@ -60,8 +60,7 @@ static Campaign *create(const CampaignSettings *settings) {
 
 Campaign *campaign_start(const CampaignSettings *settings, Error *error) {
     Campaign *campaign = create(settings);
-    if (known_refresh(campaign, error) && chores_plan(campaign, error) &&
-        heartbeat_write(campaign, error)) {
+    if (known_refresh(campaign, error) && chores_plan(campaign, error) && heartbeat_write(campaign, error)) {
         queue_adopt(campaign);
         if (campaign->queue.count > 0)
             campaign_tell(campaign, "going on with %zu pending reduction%s", campaign->queue.count,

@@ -107,7 +107,7 @@ Bucket evidence_bucket(Arena *arena, const Bench *bench, const Trial *trial, con
 }
 
 Kernel *evidence_read_kernel(Arena *arena, const char *name, const char *ir, Evaluation *evaluation,
-                           Error *error) {
+                             Error *error) {
     Kernel *kernel = ir_parse(arena, name, ir, strlen(ir), error);
     if (!kernel)
         return NULL;
@@ -123,7 +123,7 @@ static bool has_word(Arena *arena, const char *words, const char *word) {
 }
 
 const char *evidence_user_options(Arena *arena, const Rig *rig, const Setup *setup, const Kernel *kernel,
-                                Language language) {
+                                  Language language) {
     const char *own = rig->options ? rig->options : "";
     const char *implied = join(arena, own, print_kernel(arena, kernel, language).options);
     for (size_t i = 0; i < rig->targets->count; i++) {

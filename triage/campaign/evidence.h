@@ -10,7 +10,7 @@ Bucket evidence_bucket(Arena *arena, const Bench *bench, const Trial *trial, con
 
 // The checked, well-defined kernel of some IR text, or NULL.
 Kernel *evidence_read_kernel(Arena *arena, const char *name, const char *ir, Evaluation *evaluation,
-                           Error *error);
+                             Error *error);
 // The options that the user gave when `setup` was recorded with this kernel, and then the rig's own.
 const char *evidence_user_options(Arena *arena, const Rig *rig, const Setup *setup, const Kernel *kernel,
-                                Language language);
+                                  Language language);

@@ -124,7 +124,7 @@ static int compare_likelihood(const void *left, const void *right) {
 KnownView known_view(Campaign *campaign, Arena *arena, const Failure *failure, uint64_t since) {
     campaign_lock(campaign);
     KnownView view = {.revision = campaign->revision,
-                        .bugs = ARENA_ARRAY(arena, Bug *, campaign->bugs.count)};
+                      .bugs = ARENA_ARRAY(arena, Bug *, campaign->bugs.count)};
     size_t count = 0;
     LIST_EACH(bug, &campaign->bugs) {
         if ((*bug)->revision > since && strcmp((*bug)->known.compiler, failure->lane->target->compiler) == 0)

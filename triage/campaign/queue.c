@@ -9,7 +9,7 @@ enum { LEAST_ROOM = 3, MOST_WIDTH = 8, MOST_ATTEMPTS = 12, TRIES_BEFORE_REST = 3
 
 // Before a target's first reduction, one is taken to cost as much as this many of its kernels.
 static const double KERNELS_A_REDUCTION = 70, HANG_FACTOR = 8;
-// All cores turn to reduction when the queue needs this part of the time that is left.
+// The queue should be done within this part of the time that is left.
 static const double URGENT_PART = 0.6;
 
 void queue_add(Campaign *campaign, Failure *failure) {
@@ -75,27 +75,39 @@ Failure *queue_take_stale_locked(Campaign *campaign) {
     return NULL;
 }
 
+static bool is_hang(Verdict kind) {
+    return kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG;
+}
+
 double queue_estimate_locked(const Lane *lane, Verdict kind) {
     double seconds =
         lane->reduction_seconds > 0 ? lane->reduction_seconds : KERNELS_A_REDUCTION * lane->share->typical;
-    return kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG ? HANG_FACTOR * seconds : seconds;
+    return is_hang(kind) ? HANG_FACTOR * seconds : seconds;
 }
 
-// Whether the run is so near its end that reduction should have every core. A hang may well be left over:
-// it is not worth the rest of the run.
-static bool is_urgent(const Campaign *campaign) {
-    if (fuzz_is_over_locked(campaign))
-        return true;
-    if (campaign->settings.seconds <= 0)
-        return false;
-    double total = 0, longest = 0;
-    LIST_EACH(failure, &campaign->queue) {
-        double seconds = queue_estimate_locked((*failure)->lane, VERDICT_WRONG_CODE);
-        total += seconds;
-        longest = fmax(longest, seconds);
-    }
+// The CPU seconds that it still needs. A hang is counted as any other: it is not worth the rest of the run.
+static double seconds_needed(const Campaign *campaign, const Failure *failure) {
+    double whole = queue_estimate_locked(failure->lane, VERDICT_WRONG_CODE);
+    double done = failure->stage == FAILURE_REDUCING ? campaign_elapsed(campaign) - failure->started_at : 0;
+    return fmax(whole - done, whole / 4);
+}
+
+// How many cores that much work takes, if it is to end well before the run does.
+static double cores_needed(const Campaign *campaign, double seconds) {
     double left = campaign->settings.seconds - campaign_elapsed(campaign);
-    return fmax(total / campaign->jobs, longest) > URGENT_PART * left;
+    return campaign->settings.seconds > 0 ? seconds / fmax(URGENT_PART * left, 0.01) : 0;
+}
+
+// Whether the run is so near its end that reduction may have every core.
+static bool is_urgent(const Campaign *campaign) {
+    double total = 0;
+    LIST_EACH(failure, &campaign->queue) {
+        double cores = cores_needed(campaign, seconds_needed(campaign, *failure));
+        if (cores > 1 && (*failure)->stage == FAILURE_WAITING)
+            return true;
+        total += cores;
+    }
+    return 2 * total > campaign->jobs || fuzz_is_over_locked(campaign);
 }
 
 static unsigned count_reducing(const Campaign *campaign) {
@@ -109,10 +121,15 @@ static unsigned cores_for_reduction(const Campaign *campaign) {
     return is_urgent(campaign) ? campaign->jobs : MAX_OF(campaign->jobs / 2, 1);
 }
 
-// A wider reduction ends sooner and wastes more compiles, so it gets only cores that no other failure wants.
-unsigned queue_width_locked(const Campaign *campaign) {
-    size_t width = cores_for_reduction(campaign) / MAX_OF(campaign->queue.count, 1);
-    return (unsigned)MAX_OF(MIN_OF(width, is_urgent(campaign) ? MOST_WIDTH : 2), 1);
+// A wider reduction ends sooner and wastes more compiles, so it widens only as the end comes near.
+unsigned queue_width_locked(const Campaign *campaign, const Failure *failure) {
+    size_t spare = cores_for_reduction(campaign) / MAX_OF(campaign->queue.count, 1);
+    double needed = cores_needed(campaign, seconds_needed(campaign, failure));
+    double wanted = fuzz_is_over_locked(campaign) ? MOST_WIDTH
+                    : needed > 1                  ? 2 * ceil(needed)
+                    : spare > 2                   ? 2
+                                                  : 1;
+    return (unsigned)fmax(fmin(fmin(wanted, MOST_WIDTH), (double)spare), 1);
 }
 
 static double feature_overlap(const FeatureSet *a, const FeatureSet *b) {
@@ -144,6 +161,15 @@ static double promise(const Campaign *campaign, const Failure *failure) {
     return novelty / queue_estimate_locked(failure->lane, failure->kind);
 }
 
+// Hangs are slow to reduce and often one bug, so a compiler's take turns.
+static bool waits_for_hang(const Campaign *campaign, const Failure *failure) {
+    LIST_EACH(other, &campaign->queue) {
+        if ((*other)->stage == FAILURE_REDUCING && is_hang(failure->kind) && likeness(failure, *other) > 0)
+            return true;
+    }
+    return false;
+}
+
 Failure *queue_take_to_reduce_locked(Campaign *campaign, bool any_share) {
     if (!any_share && count_reducing(campaign) >= cores_for_reduction(campaign))
         return NULL;
@@ -153,13 +179,15 @@ Failure *queue_take_to_reduce_locked(Campaign *campaign, bool any_share) {
         if ((*failure)->stage != FAILURE_WAITING || !is_workable(campaign, *failure))
             continue;
         double its_promise = promise(campaign, *failure);
-        if (its_promise > best_promise) {
+        if (its_promise > best_promise && (any_share || !waits_for_hang(campaign, *failure))) {
             best = *failure;
             best_promise = its_promise;
         }
     }
-    if (best)
+    if (best) {
         best->stage = FAILURE_REDUCING;
+        best->started_at = campaign_elapsed(campaign);
+    }
     return best;
 }
 

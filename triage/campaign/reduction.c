@@ -1,7 +1,7 @@
 // From a pending row to a bucket: reduce and sign, make sure that the bucket is new, file it, and run its
 // grid. The smallest kernel so far is saved as it goes, so that another run can take over.
-#include "triage/campaign/grid.h"
 #include "triage/campaign/evidence.h"
+#include "triage/campaign/grid.h"
 #include "triage/campaign/state.h"
 
 #include "gen/text/text.h"
@@ -101,7 +101,7 @@ static bool should_stop(void *context) {
     Campaign *campaign = reduction->campaign;
     campaign_lock(campaign);
     bool is_stale = reduction->failure->compared < campaign->revision;
-    reduction->request.width = queue_width_locked(campaign);
+    reduction->request.width = queue_width_locked(campaign, reduction->failure);
     campaign_unlock(campaign);
     if (is_stale && !reduction->explained_by)
         (void)failure_attribute(campaign, reduction->failure, &reduction->explained_by);
@@ -255,8 +255,7 @@ static void file_signed(Reduction *reduction, Arena *arena, const Diagnosis *dia
     run_grid(campaign, arena, failure->lane, outcome.id);
 }
 
-static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagnosis,
-                     const KnownView *view) {
+static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagnosis, const KnownView *view) {
     Campaign *campaign = reduction->campaign;
     Failure *failure = reduction->failure;
     bool was_resumed = reduction->request.kernel != failure->kernel;
@@ -268,9 +267,7 @@ static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagno
         else if (!pool_cancelled(campaign->settings.rig.pool))
             save(reduction, "", 0);
         break;
-    case DIAGNOSIS_KNOWN:
-        failure_count_hit(campaign, failure, known_view_bug(view, diagnosis->known));
-        break;
+    case DIAGNOSIS_KNOWN: failure_count_hit(campaign, failure, known_view_bug(view, diagnosis->known)); break;
     case DIAGNOSIS_FLAKY:
         if (was_resumed)
             save(reduction, "", reduction->before.attempts + 1);
@@ -282,8 +279,6 @@ static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagno
             failure_count_hit(campaign, failure, reduction->explained_by);
         else if (reduction->best.length > 0)
             save(reduction, buffer_text(&reduction->best), 0);
-        else if (diagnosis->trouble == TROUBLE_CANCELLED)
-            save(reduction, reduction->before.text, reduction->before.attempts);
         break;
     }
 }
@@ -313,10 +308,14 @@ static void reduce(Campaign *campaign, Arena *arena, Failure *failure) {
                                 ? evidence_read_kernel(arena, "", reduction.before.text, &evaluation, NULL)
                                 : NULL;
     KnownView view = known_view(campaign, arena, failure, 0);
+    campaign_lock(campaign);
+    unsigned width = queue_width_locked(campaign, failure);
+    campaign_unlock(campaign);
     reduction.request = (DiagnosisRequest){.bench = failure->bench,
                                            .kernel = smaller ? smaller : failure->kernel,
                                            .kind = failure->kind,
                                            .known = view.known,
+                                           .width = width,
                                            .improved = on_improved,
                                            .should_stop = should_stop,
                                            .context = &reduction};
@@ -325,6 +324,10 @@ static void reduce(Campaign *campaign, Arena *arena, Failure *failure) {
     charge(campaign, failure, &diagnosis, diagnosis.effort.cpu_seconds + clock_thread_cpu() - since);
     reduction.effort = diagnosis.effort;
     conclude(&reduction, arena, &diagnosis, &view);
+    // An attempt that the end of the run cut short is not held against the row, if that is still pending.
+    if (pool_cancelled(failure->bench.pool))
+        save(&reduction, reduction.best.length > 0 ? buffer_text(&reduction.best) : reduction.before.text,
+             reduction.before.attempts);
     buffer_free(&reduction.best);
 }
 

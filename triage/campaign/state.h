@@ -73,11 +73,11 @@ typedef struct {
     Verdict kind;
     bool has_trial; // false for one that an earlier run left pending
     Trial trial;
-    const char *message; // of a crash, masked; "" if there is none
-    double found_at;
-    double seconds;    // the CPU time spent on it so far
-    uint64_t compared; // the revision of the catalog that it has been compared with
-    BucketId id;       // its pending row
+    const char *message;         // of a crash, masked; "" if there is none
+    double found_at, started_at; // seconds into the run; the second, of its reduction
+    double seconds;              // the CPU time spent on it so far
+    uint64_t compared;           // the revision of the catalog that it has been compared with
+    BucketId id;                 // its pending row
     enum { FAILURE_WAITING, FAILURE_COMPARING, FAILURE_REDUCING } stage;
 } Failure;
 
@@ -213,8 +213,8 @@ bool queue_is_full_locked(const Campaign *campaign, const Lane *lane);
 // These mark what they return as taken. The first gives a failure that a newer bucket may explain.
 Failure *queue_take_stale_locked(Campaign *campaign);
 Failure *queue_take_to_reduce_locked(Campaign *campaign, bool any_share);
-// How many candidates each reduction should try at once.
-unsigned queue_width_locked(const Campaign *campaign);
+// How many candidates its reduction should try at once.
+unsigned queue_width_locked(const Campaign *campaign, const Failure *failure);
 // The CPU seconds that a reduction is likely to take.
 double queue_estimate_locked(const Lane *lane, Verdict kind);
 

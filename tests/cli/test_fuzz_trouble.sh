@@ -1,0 +1,99 @@
+#!/usr/bin/env bash
+# Campaigns that meet broken targets, lost workers, signals and full disks.
+# shellcheck source=tests/cli/campaign.sh
+source "$(dirname "$0")/campaign.sh"
+
+has_rows() { [[ $(lanesmith list --db db --json | jq length) -gt 0 ]]; }
+
+test_a_target_that_fails_on_everything_fills_nothing() {
+    need_standin
+    STANDIN_ICD_CRASH='' expect_status 3 fuzz --db db --seed 1 --kernels 100 --junit out.xml
+    expect_stderr "is set aside"
+    expect_stderr "planted fault"
+    expect_json '.runs < 20 and .new_buckets == 0 and .targets[0].set_aside != null'
+    expect_in_file out.xml 'errors="1"'
+    expect_rows db 'length == 0'
+}
+
+test_a_target_that_mends_is_used_again() {
+    need_target ptx
+    lanesmith fuzz --db db --target ptx --arch 90 --level default --size 5 --kernels 50 --jobs 1 --json \
+        "--options=--pre-include=$PWD/late.h" >"$STDOUT" 2>"$STDERR" &
+    wait_until grep "is set aside" "$STDERR"
+    touch late.h
+    expect_exit '0|1' $!
+    expect_stderr "works again"
+    expect_json '.kernels == 50 and .targets[0].set_aside == null and all(.findings[]; .kind != "compile-error")'
+}
+
+test_trouble_of_the_machine_is_no_finding() {
+    need_standin
+    STANDIN_ICD_KILL=$EVERY_KERNEL expect_status 3 fuzz --db db --seed 1 --kernels 1 --level default
+    expect_stderr "nothing was tested"
+    expect_json '.troubles == 1 and .runs == 0'
+    STANDIN_ICD_NO_SPACE='' expect_status 3 fuzz --db db
+    expect_stderr "the disk is full"
+    expect_rows db 'length == 0'
+}
+
+test_a_hang_outlives_a_killed_worker_and_a_killed_campaign() {
+    need_standin
+    need_program pgrep
+    STANDIN_ICD_BLOCK=$EVERY_KERNEL lanesmith fuzz "${STANDIN[@]}" --db db --size 5 --seed 1 --kernels 1 --jobs 1 \
+        --level default --compile-timeout 4 2>"$STDERR" &
+    local campaign=$!
+    wait_until grep fuzzing "$STDERR"
+    wait_until pgrep -P $campaign
+    # shellcheck disable=SC2046 # one word a worker
+    kill -KILL $(pgrep -P $campaign)
+    wait_until has_rows
+    kill -KILL $campaign
+    expect_exit 137 $campaign
+    expect_rows db 'map([.kind, .reduced]) == [["compiler-hang", false]]'
+
+    # To be quick, the kernel is now rejected. The row is taken up all the same.
+    STANDIN_ICD_REJECT=$EVERY_KERNEL expect_status 1 fuzz --db db --seed 2 --kernels 1 --level default
+    expect_stderr "going on with 1 pending reduction"
+    expect_rows db 'map([.reduced, .hits]) == [[true, 2]]'
+}
+
+test_a_signal_stops_it_cleanly() {
+    need_standin
+    mkdir tmp
+    TMPDIR=$PWD/tmp STANDIN_ICD_REJECT=$EVERY_KERNEL lanesmith fuzz "${STANDIN[@]}" --db db --size 5 --jobs 1 --json \
+        >"$STDOUT" 2>"$STDERR" &
+    wait_until has_rows
+    kill -TERM $!
+    expect_exit 1 $!
+    expect_json '.ended == "interrupted" and .new_buckets >= 1'
+    expect_stderr "new finding"
+    expect_equal "$(ls -A tmp)" ""
+}
+
+test_the_time_limit_cuts_a_compile_short() {
+    need_standin
+    STANDIN_ICD_BLOCK='' expect_status 3 fuzz --db db --time 1s --compile-timeout 1h
+    expect_json '.ended == "time limit" and .runs == 0'
+}
+
+test_a_database_that_cannot_grow_ends_the_run() {
+    need_standin
+    STANDIN_ICD_BLOCK='' expect_status 3 fuzz --db db --time 0.1
+    fuzz_in_little_room() (
+        ulimit -f $(($(stat -c %s db/data.mdb) / 1024))
+        STANDIN_ICD_REJECT=$EVERY_KERNEL lanesmith fuzz "${STANDIN[@]}" --db db
+    )
+    expect_status 3 fuzz_in_little_room
+    expect_stderr "db"
+    expect_not_in_file "$STDERR" "set aside"
+    expect_status 0 lanesmith list --db db
+}
+
+test_kills_at_random_moments() {
+    need_standin
+    LANESMITH=$BINARY_DIR/lanesmith LONGEST=2 STANDIN_ICD_REJECT=$EVERY_KERNEL \
+        expect_status 0 "$SOURCE_DIR/scripts/stress-kill" 3 "${STANDIN[@]}" --size 5 --jobs 1
+    expect_stdout "3 rounds passed"
+}
+
+run_tests
