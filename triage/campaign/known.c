@@ -2,6 +2,8 @@
 // None is ever removed, and each has a revision, so that a failure is compared only with what is new to it.
 #include "triage/campaign/state.h"
 
+#include "triage/sign/cure.h"
+
 #include <stdlib.h>
 
 Steering *known_steering_locked(Campaign *campaign, const char *compiler) {
@@ -140,8 +142,10 @@ KnownView known_view(Campaign *campaign, Arena *arena, const Failure *failure, u
 }
 
 void known_grow_cure(Campaign *campaign, Bug *bug, const char *cure) {
+    Arena arena = {0};
     campaign_lock(campaign);
-    bool grows = strlen(cure) > strlen(bug->known.cure), in_store = bug->in_store;
+    cure = cure_merge(&arena, bug->known.cure, cure);
+    bool grows = strcmp(cure, bug->known.cure) != 0, in_store = bug->in_store;
     if (grows) {
         bug->known.cure = arena_strdup(&campaign->arena, cure);
         bug->revision = ++campaign->revision;
@@ -151,6 +155,7 @@ void known_grow_cure(Campaign *campaign, Bug *bug, const char *cure) {
     if (grows && in_store)
         (void)campaign_check(campaign, store_set_cure(campaign->settings.store, bug->id.text, cure, &error),
                              &error);
+    arena_free(&arena);
 }
 
 Bug *known_view_bug(const KnownView *view, const KnownBug *known) {

@@ -141,8 +141,7 @@ static Bug *find_same(Campaign *campaign, Arena *arena, const Failure *failure, 
     *compared = view.revision;
     for (size_t i = 0; i < view.known.count; i++) {
         const KnownBug *other = &view.known.items[i];
-        if (strcmp(other->key, own.key) == 0 ||
-            (other->kind == own.kind && known_bugs_are_one(&failure->bench, &own, other)))
+        if (strcmp(other->key, own.key) == 0 || known_bugs_are_one(&failure->bench, &own, other))
             return view.bugs[i];
     }
     return NULL;
@@ -212,6 +211,26 @@ static bool try_to_file(Campaign *campaign, const Failure *failure, const Bucket
     return !campaign_check(campaign, ok, &error) || is_current;
 }
 
+// The bug gains this face in its cure, and this kernel if that is the better one: smaller, or from hardware.
+static void join_bucket(Campaign *campaign, Arena *arena, const Failure *failure, Bucket *bucket, Bug *bug) {
+    known_grow_cure(campaign, bug, bucket->cure);
+    campaign_lock(campaign);
+    bool may_change = bug->in_store && bug->state == STATE_NEW;
+    bucket->key = bug->known.key;
+    bucket->cure = bug->known.cure;
+    campaign_unlock(campaign);
+    Error error;
+    StoreOutcome outcome = {0};
+    if (may_change &&
+        !campaign_check(campaign,
+                        store_resolve(campaign->settings.store, failure->id.text, bucket, &outcome, &error),
+                        &error))
+        return;
+    failure_count_hit(campaign, failure, bug);
+    if (outcome.replaced)
+        run_grid(campaign, arena, failure->lane, outcome.id);
+}
+
 static void file_signed(Reduction *reduction, Arena *arena, const Diagnosis *diagnosis,
                         const KnownView *view) {
     Campaign *campaign = reduction->campaign;
@@ -225,11 +244,11 @@ static void file_signed(Reduction *reduction, Arena *arena, const Diagnosis *dia
 
     // For the baseline, one cure is enough: a known bug in a new guise must not fail a gate.
     Bug *same = known_view_bug(view, diagnosis->known);
-    if (same)
-        known_grow_cure(campaign, same, diagnosis->signature.cure);
     Bug *related = same ? NULL : find_related(campaign, arena, failure, &diagnosis->trial);
-    if (related && related->in_baseline)
-        same = related;
+    if (related && related->in_baseline) {
+        failure_count_hit(campaign, failure, related);
+        return;
+    }
     StoreOutcome outcome = {0};
     for (uint64_t compared = view->revision; !same;) {
         same = find_same(campaign, arena, failure, &bucket, &compared);
@@ -240,7 +259,7 @@ static void file_signed(Reduction *reduction, Arena *arena, const Diagnosis *dia
             break;
     }
     if (same) {
-        failure_count_hit(campaign, failure, same);
+        join_bucket(campaign, arena, failure, &bucket, same);
         return;
     }
     if (!*outcome.id.text)

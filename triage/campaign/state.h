@@ -181,7 +181,7 @@ void known_add_baseline(Campaign *campaign);
 bool known_refresh(Campaign *campaign, Error *error);
 // The bugs of the failure's compiler that are newer than the revision `since`, the most frequent first.
 KnownView known_view(Campaign *campaign, Arena *arena, const Failure *failure, uint64_t since);
-// Takes a cure that now covers one more face of the bug.
+// Adds the cure of one more face of the bug to its own.
 void known_grow_cure(Campaign *campaign, Bug *bug, const char *cure);
 // NULL for NULL.
 Bug *known_view_bug(const KnownView *view, const KnownBug *known);
