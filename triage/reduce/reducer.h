@@ -65,6 +65,7 @@ typedef struct {
     size_t site; // a node's number, or one of the pass's own past the last of those
     uint64_t choice;
     uint64_t key; // the same for the same edit of a later kernel
+    const Survey *base;
 } Edit;
 
 // What a pass looks at, and where it puts its edits.

@@ -25,12 +25,13 @@ typedef struct {
 
 void propose(Proposal *proposal, size_t node, uint64_t choice) {
     uint64_t key = hash_mix(hash_mix(proposal->base->tags[node]) + choice);
-    LIST_PUSH(proposal->arena, &proposal->edits, (Edit){node, choice, key});
+    LIST_PUSH(proposal->arena, &proposal->edits, (Edit){node, choice, key, &proposal->base->survey});
 }
 
 void propose_other(Proposal *proposal, size_t site, uint64_t identity, uint64_t choice) {
     uint64_t key = hash_mix(hash_mix(~identity) + choice);
-    LIST_PUSH(proposal->arena, &proposal->edits, (Edit){proposal->count + site, choice, key});
+    LIST_PUSH(proposal->arena, &proposal->edits,
+              (Edit){proposal->count + site, choice, key, &proposal->base->survey});
 }
 
 static void group_append(Search *search, Group *group, const Edit *edits, size_t count) {

@@ -2,7 +2,6 @@
 // or the expression that they came from.
 #include "triage/reduce/cost.h"
 #include "triage/reduce/reducer.h"
-#include "util/hash.h"
 
 enum { MAX_LINE_NODES = 24 }; // inlining stops where a line would be hard to read
 
@@ -46,23 +45,29 @@ static bool is_constant(const Proposal *proposal, size_t number) {
 
 // ---- Cutting ----
 
-static uint64_t expr_identity(const Expr *expr) {
-    uint64_t own[] = {expr->kind, expr->op, expr->bits, expr->index, expr->var ? expr->var->id : 0};
-    uint64_t hash = hash_bytes(0, own, sizeof own);
-    LIST_EACH(arg, &expr->args)
-        hash = hash_mix(hash + expr_identity(*arg));
-    return hash;
-}
-
 static const uint64_t *values_or_zeros(Draft *draft, const Trace *trace, const Type *type) {
     size_t count = (size_t)type->count * kernel_threads(draft->kernel);
     return trace->values ? trace->values : ARENA_ARRAY(draft->kernel->arena, uint64_t, count);
 }
 
+// Whether two expressions are the same, and took the same values. A compiler computes those once, so they are
+// cut together.
+static bool are_twins(const Survey *survey, const Trace *traces, size_t a, size_t b) {
+    const Node *first = &survey->nodes.items[a], *second = &survey->nodes.items[b];
+    if (!is_number_value(second) || first->end - a != second->end - b || !traces[a].values ||
+        !traces[b].values || traces[a].varies != traces[b].varies || !expr_equal(first->expr, second->expr))
+        return false;
+    size_t count = (size_t)first->expr->type->count * kernel_threads(survey->kernel);
+    return memcmp(traces[a].values, traces[b].values, count * sizeof(uint64_t)) == 0;
+}
+
 static void apply_cut(Draft *draft, const Edit *edit) {
-    const Node *node = draft_node(draft, edit->site);
-    const uint64_t *values = values_or_zeros(draft, &draft->traces[edit->site], node->expr->type);
-    *node->slot = draft_input(draft, node->expr->type, values, edit->choice);
+    const Type *type = draft_node(draft, edit->site)->expr->type;
+    const uint64_t *values = values_or_zeros(draft, &draft->traces[edit->site], type);
+    for (size_t i = edit->site; i < draft->survey.nodes.count; i++) {
+        if (i == edit->site || are_twins(edit->base, draft->traces, edit->site, i))
+            *draft_node(draft, i)->slot = draft_input(draft, type, values, edit->site);
+    }
 }
 
 static bool is_worth_cutting(const Proposal *proposal, size_t number, const uint64_t *input_costs) {
@@ -84,8 +89,12 @@ static void propose_cuts_under(Proposal *proposal, size_t number, const uint64_t
         propose_cuts_under(proposal, child, input_costs, varying);
     if (proposal->traces[number].varies != varying || !is_worth_cutting(proposal, number, input_costs))
         return;
+    for (size_t i = 0; i < number; i++) {
+        if (is_number_value(&proposal->nodes[i]) && proposal->nodes[i].function == node->function &&
+            are_twins(&proposal->base->survey, proposal->traces, i, number))
+            return;
+    }
     propose(proposal, number, 0);
-    proposal->edits.items[proposal->edits.count - 1].choice = expr_identity(node->expr);
 }
 
 static void propose_all_cuts(Proposal *proposal, bool varying) {

@@ -1,0 +1,1 @@
+lanesmith_unit_tests(lanesmith_triage)

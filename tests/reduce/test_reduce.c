@@ -1,0 +1,215 @@
+// The reducer against pure predicates. A pretend compiler miscompiles the IR, and the evaluator runs the
+// result.
+#include "gen/check.h"
+#include "gen/eval/repair.h"
+#include "gen/generate/generate.h"
+#include "gen/ir/build.h"
+#include "gen/print/print.h"
+#include "gen/text/text.h"
+#include "tests/unit.h"
+#include "triage/reduce/reduce.h"
+#include "triage/sign/remedy.h"
+#include "util/hash.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { SEEDS = 24 };
+
+typedef struct {
+    const char *link; // the operation at the end of such a link gets a wrong bit, for some operands
+    bool crashes;     // or else the compiler dies on it
+    unsigned stop_after, judged, widest, improvements;
+    LIST_OF(uint64_t) seen;
+    Arena *arena;
+} Pretender;
+
+static SiteList sites_of(Patient *patient, const char *link) {
+    SiteList sites = {0};
+    patient_find(patient, (Rule){REMEDY_OPAQUE, link}, &sites);
+    return sites;
+}
+
+static const uint32_t *miscompiled_output(Arena *arena, const Kernel *kernel, const char *link) {
+    Kernel *copy = kernel_clone(arena, kernel);
+    Patient patient = patient_of(arena, copy, LANG_CUDA);
+    SiteList sites = sites_of(&patient, link);
+    for (size_t i = sites.count; i--;) {
+        const Node *operand = &patient.survey.nodes.items[sites.items[i].node];
+        const Node *user = &patient.survey.nodes.items[operand->parent];
+        if (!type_is_integer(user->expr->type) || !type_is_integer(operand->expr->type))
+            continue;
+        Expr *bit = expr_convert(copy, user->expr->type->scalar, expr_copy(copy, operand->expr));
+        bit = expr_binary(copy, OP_AND, bit, expr_const(copy, bit->type, 4));
+        *user->slot = expr_binary(copy, OP_XOR, *user->slot, bit);
+    }
+    Evaluation run = kernel_repair(copy, NULL);
+    return sites.count && !run.fault ? run.out : NULL;
+}
+
+static bool fails(const Pretender *pretender, Candidate *candidate) {
+    if (pretender->crashes) {
+        Patient patient = patient_of(candidate->arena, candidate->kernel, LANG_CUDA);
+        return sites_of(&patient, pretender->link).count;
+    }
+    const Evaluation *right = candidate->evaluation;
+    candidate->actual = miscompiled_output(candidate->arena, candidate->kernel, pretender->link);
+    return candidate->actual && memcmp(candidate->actual, right->out, 4 * right->out_count) != 0;
+}
+
+static uint64_t hash_of(const Kernel *kernel) {
+    Buffer text = {0};
+    ir_write(&text, kernel);
+    uint64_t hash = hash_text(0, buffer_text(&text));
+    buffer_free(&text);
+    return hash;
+}
+
+static bool judge(void *context, const Candidate *current, Candidate *const *candidates, size_t count) {
+    Pretender *pretender = context;
+    assert_true(!current == !pretender->judged);
+    pretender->widest = MAX_OF(pretender->widest, (unsigned)count);
+    for (size_t i = 0; i < count; i++) {
+        Candidate *candidate = candidates[i];
+        assert_true(kernel_check(candidate->kernel, NULL));
+        assert_int_equal(evaluate(candidate->arena, candidate->kernel, NULL).fault, FAULT_NONE);
+        uint64_t hash = hash_of(candidate->kernel);
+        LIST_EACH(dull, &pretender->seen)
+            assert_true(*dull != hash);
+        candidate->interesting = fails(pretender, candidate);
+        if (!candidate->interesting)
+            LIST_PUSH(pretender->arena, &pretender->seen, hash);
+        pretender->judged++;
+    }
+    return !pretender->stop_after || pretender->judged < pretender->stop_after;
+}
+
+static void improved(void *context, const Kernel *kernel) {
+    assert_true(kernel_check(kernel, NULL));
+    ((Pretender *)context)->improvements++;
+}
+
+static bool is_failing(const Pretender *pretender, const Kernel *kernel) {
+    Evaluation evaluation = evaluate(pretender->arena, kernel, NULL);
+    return fails(pretender,
+                 &(Candidate){.kernel = kernel, .evaluation = &evaluation, .arena = pretender->arena});
+}
+
+// Generates a kernel, and gives the pretender a bug that it meets: a link between two of its operations.
+static const Kernel *kernel_with_bug(Pretender *pretender, uint64_t seed) {
+    enum { STRIDE = 7919, ATTEMPTS = 40 };
+    Recipe recipe = recipe_default(seed, IN_CUDA);
+    Evaluation evaluation;
+    const Kernel *kernel = generate(pretender->arena, &recipe, &evaluation);
+    Patient patient = patient_of(pretender->arena, kernel, LANG_CUDA);
+    const SiteList *sites = patient_sites(&patient, REMEDY_OPAQUE);
+    for (size_t i = 0; i < ATTEMPTS && sites->count; i++) {
+        const Site *site = &sites->items[(seed + i * STRIDE) % sites->count];
+        const Node *node = &patient.survey.nodes.items[site->node];
+        const Expr *user = patient.survey.nodes.items[node->parent].expr;
+        pretender->link = site->rule.shape;
+        if (user && user->kind == EXPR_OP && node->expr->kind == EXPR_OP && !operation_is_filler(user) &&
+            !operation_is_filler(node->expr) && is_failing(pretender, kernel))
+            return kernel;
+    }
+    return NULL;
+}
+
+static Reduction reduce_for(Pretender *pretender, const Kernel *kernel, unsigned width) {
+    ReduceGoal goal = {.judge = judge,
+                       .improved = improved,
+                       .context = pretender,
+                       .language = LANG_CUDA,
+                       .capabilities = CAPABILITIES_DEFAULT,
+                       .width = &width};
+    return reduce(pretender->arena, kernel, &goal);
+}
+
+static int by_value(const void *a, const void *b) {
+    return (int)*(const unsigned *)a - (int)*(const unsigned *)b;
+}
+
+static unsigned median(unsigned *values, size_t count) {
+    qsort(values, count, sizeof *values, by_value);
+    return values[count / 2];
+}
+
+static void check_reductions(uint64_t first_seed, bool crashes, unsigned width) {
+    unsigned judged[SEEDS], lines[SEEDS], widest = 0;
+    size_t count = 0;
+    for (uint64_t seed = first_seed; seed < first_seed + SEEDS; seed++) {
+        Arena arena = {0};
+        Pretender pretender = {.crashes = crashes, .arena = &arena};
+        const Kernel *kernel = kernel_with_bug(&pretender, seed);
+        if (kernel) {
+            uint64_t before = hash_of(kernel);
+            Reduction reduction = reduce_for(&pretender, kernel, width);
+            assert_true(hash_of(kernel) == before);
+            assert_true(is_failing(&pretender, reduction.kernel));
+            assert_int_equal(reduction.judged, pretender.judged);
+            assert_true(pretender.improvements > 0);
+            Printed printed = print_kernel(&arena, reduction.kernel, LANG_CUDA);
+            if (getenv("SHOW_REDUCED"))
+                printf("seed %d, %s: %u candidates, %u lines\n%s", (int)seed, pretender.link,
+                       reduction.judged, printed.body_lines, printed.source);
+            judged[count] = reduction.judged;
+            lines[count++] = printed.body_lines;
+            widest = MAX_OF(widest, pretender.widest);
+        }
+        arena_free(&arena);
+    }
+    assert_true(count > SEEDS / 2);
+    assert_int_equal(widest, width);
+    assert_in_range(median(judged, count), 1, 70);
+    assert_in_range(median(lines, count), 1, 6);
+}
+
+static void wrong_code_comes_down_to_its_link(NO_STATE) {
+    check_reductions(1, false, 1);
+}
+
+static void a_crash_comes_down_to_its_link(NO_STATE) {
+    check_reductions(101, true, 1);
+}
+
+static void candidates_come_in_batches(NO_STATE) {
+    check_reductions(201, false, 4);
+}
+
+static void a_kernel_that_does_not_fail_gives_nothing(NO_STATE) {
+    Arena arena = {0};
+    Pretender pretender = {.arena = &arena};
+    const Kernel *kernel = kernel_with_bug(&pretender, 1);
+    pretender.link = "no>such";
+    Reduction reduction = reduce_for(&pretender, kernel, 1);
+    assert_null(reduction.kernel);
+    assert_int_equal(reduction.judged, 1);
+    arena_free(&arena);
+}
+
+static void a_stopped_reduction_resumes_from_its_best(NO_STATE) {
+    Arena arena = {0};
+    Pretender pretender = {.arena = &arena, .stop_after = 4};
+    const Kernel *kernel = kernel_with_bug(&pretender, 1);
+    Reduction first = reduce_for(&pretender, kernel, 1);
+    assert_true(first.stopped);
+    assert_int_equal(first.judged, 4);
+    assert_true(is_failing(&pretender, first.kernel));
+
+    Pretender later = {.arena = &arena, .link = pretender.link};
+    Reduction second = reduce_for(&later, first.kernel, 1);
+    assert_false(second.stopped);
+    assert_in_range(print_kernel(&arena, second.kernel, LANG_CUDA).body_lines, 1, 6);
+    arena_free(&arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(wrong_code_comes_down_to_its_link),
+        cmocka_unit_test(a_crash_comes_down_to_its_link),
+        cmocka_unit_test(candidates_come_in_batches),
+        cmocka_unit_test(a_kernel_that_does_not_fail_gives_nothing),
+        cmocka_unit_test(a_stopped_reduction_resumes_from_its_best),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
