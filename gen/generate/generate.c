@@ -121,14 +121,23 @@ static void declare_records(Generator *g, Block *block, const Type *type) {
     declare_object(g, block, in_array ? type_array(g->kernel->arena, type, 2) : type);
 }
 
+static Expr *pick_pointee(Generator *g) {
+    Kernel *kernel = g->kernel;
+    if (chance(g, 20))
+        return expr_word(kernel, kernel->in, expr_thread(kernel, THREAD_GLOBAL),
+                         below(g, var_columns(kernel->in)));
+    Expr *object = chance(g, 65) ? pick_object(g, false) : NULL;
+    if (!object)
+        return expr_var(kernel, PICK(g, &g->scope.targets));
+    return object->type->kind == TYPE_ARRAY || chance(g, 50) ? pick_scalar_within(g, object) : object;
+}
+
+// Into private memory, the input or a constant table.
 static void declare_pointer(Generator *g, Block *block) {
-    Expr *object = chance(g, 65) ? pick_object(g, true) : NULL;
-    Expr *place = !object ? expr_var(g->kernel, PICK(g, &g->scope.targets))
-                  : object->type->kind == TYPE_ARRAY || chance(g, 50) ? pick_scalar_within(g, object)
-                                                                      : object;
-    if (!place_is_addressable(place) || place_space(place) != SPACE_PRIVATE)
+    Expr *place = pick_pointee(g);
+    if (!place_is_addressable(place))
         return;
-    Expr *address = expr_address(g->kernel, place, false);
+    Expr *address = expr_address(g->kernel, place, place_is_const(g->kernel, place));
     Var *pointer = new_local(g, address->type);
     block_add(g->kernel, block, stmt_assign(g->kernel, expr_var(g->kernel, pointer), address));
     LIST_PUSH(g->kernel->arena, &g->scope.objects, pointer);

@@ -51,6 +51,14 @@ uint64_t meaning_mask_lt(Operands *x) {
     return -meaning_lt(x);
 }
 
+uint64_t meaning_mask_le(Operands *x) {
+    return -meaning_le(x);
+}
+
+uint64_t meaning_mask_gt(Operands *x) {
+    return -meaning_gt(x);
+}
+
 uint64_t meaning_mask_ge(Operands *x) {
     return -meaning_ge(x);
 }
@@ -123,10 +131,18 @@ uint64_t meaning_max_relu(Operands *x) {
     return larger(x->type, meaning_max(x), 0);
 }
 
+uint64_t meaning_min3_relu(Operands *x) {
+    return larger(x->type, meaning_min3(x), 0);
+}
+
+uint64_t meaning_max3_relu(Operands *x) {
+    return larger(x->type, meaning_max3(x), 0);
+}
+
 uint64_t meaning_add_min(Operands *x) {
-    return smaller(x->type, scalar_wrap(x->type, x->a + x->b), x->c);
+    return smaller(x->type, scalar_wrap(x->type, meaning_add(x)), x->c);
 }
 
 uint64_t meaning_add_max(Operands *x) {
-    return larger(x->type, scalar_wrap(x->type, x->a + x->b), x->c);
+    return larger(x->type, scalar_wrap(x->type, meaning_add(x)), x->c);
 }

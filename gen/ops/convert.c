@@ -27,6 +27,19 @@ uint64_t meaning_convert_sat(Operands *x) {
     return exact_saturate(x->result, exact(x->type, x->a));
 }
 
+static uint64_t pack_saturated(const Operands *x, Scalar half) {
+    return exact_saturate(half, exact(x->type, x->a)) << 16 |
+           (exact_saturate(half, exact(x->type, x->b)) & 0xffff);
+}
+
+uint64_t meaning_pack_sat_s16(Operands *x) {
+    return pack_saturated(x, SCALAR_I16);
+}
+
+uint64_t meaning_pack_sat_u16(Operands *x) {
+    return pack_saturated(x, SCALAR_U16);
+}
+
 uint64_t meaning_bitcast(Operands *x) {
     if (!scalar_is_float(x->type) || !real_is_nan(x->type, x->a))
         return x->a;
