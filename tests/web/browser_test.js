@@ -2,7 +2,7 @@
 // exist yet. Each step starts where the last one ended.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
+import { on, once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { pathToFileURL } from "node:url";
@@ -148,14 +148,18 @@ const steps = {
     const session = await other.context().newCDPSession(other);
     await session.send("Network.enable");
     // The browser hides the answer from the page, so its status is read off the wire.
-    const answer = once(session, "Network.responseReceivedExtraInfo");
+    const answers = on(session, "Network.responseReceivedExtraInfo");
     const write = (to) =>
       fetch(to, { method: "POST", mode: "no-cors", body: '{"state":"invalid"}' }).then(
         () => {},
         () => {},
       );
     await other.evaluate(write, target);
-    assert.equal((await answer)[0].statusCode, 403);
+    for await (const [answer] of answers) {
+      if (!answer.headers["Content-Security-Policy"]) continue; // the other site's own icon
+      assert.equal(answer.statusCode, 403);
+      break;
+    }
     assert.equal(listed(NEGATION).state, "reported");
     await other.close();
     server.close();

@@ -27,7 +27,12 @@ const COLUMNS = [
   { sort: "-hits", heading: "Hits", isNumber: true, cell: (row) => count(row.hits) },
   { sort: "-first", heading: "First seen", isNumber: true, cell: (row, now) => ago(row.first_seen, now) },
   { sort: "-last", heading: "Last seen", isNumber: true, cell: (row, now) => ago(row.last_seen, now) },
-  { sort: "size", heading: "Size", isNumber: true, cell: (row) => plural(row.lines, "line") },
+  {
+    sort: "size",
+    heading: "Size",
+    isNumber: true,
+    cell: (row) => (row.lines ? plural(row.lines, "line") : "–"),
+  },
 ];
 
 /** @param {Query} query */

@@ -38,7 +38,7 @@ export function compilerLabel(row) {
     "span",
     "",
     row.compiler,
-    row.stage && row.stage !== row.compiler && h("span", "muted", ` ${row.stage}`),
+    !["", "unknown", row.compiler].includes(row.stage) && h("span", "muted", ` ${row.stage}`),
   );
 }
 
