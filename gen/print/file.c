@@ -12,6 +12,25 @@ static const char *const minimal_texture[] = {
     "#endif",
 };
 
+// NVRTC 12.0 declares the dot products, but does not define them. 12.6 does.
+static void print_dot_products(Printer *printer) {
+    static const char *const instructions[] = {"dp4a", "dp2a.lo", "dp2a.hi"};
+    printer_line(printer, "#if __CUDACC_VER_MAJOR__ == 12 && __CUDACC_VER_MINOR__ < 6");
+    for (unsigned use = 0; use < 2 * COUNT_OF(instructions); use++) {
+        const char *name = op_info((OpId)(OP_DP4A + use / 2))->name, *type = use % 2 ? "unsigned" : "int";
+        const char *ptx = use % 2 ? "u32" : "s32";
+        if (printer->dot_products >> use & 1)
+            printer_line(
+                printer,
+                "__device__ %s %s(%s a, %s b, %s c) { asm(\"%s.%s.%s %%0, %%1, %%2, %%0;\" : \"+r\"(c) : "
+                "\"r\"(a), \"r\"(b)); return c; }",
+                type, name, type, type, type, instructions[use / 2], ptx, ptx);
+        if (use % 2 && printer->dot_products >> (use - 1) & 3)
+            printer_line(printer, "#define __%s %s", name, name);
+    }
+    printer_line(printer, "#endif");
+}
+
 static void print_constants(Printer *printer) {
     uint32_t before = printer->lines;
     LIST_EACH(global, &printer->kernel->globals) {
@@ -32,6 +51,8 @@ static void print_prelude(Printer *printer) {
         printer_line(printer, "#pragma OPENCL FP_CONTRACT OFF");
     for (size_t i = 0; printer->is_cuda && printer->uses_texture && i < COUNT_OF(minimal_texture); i++)
         printer_line(printer, "%s", minimal_texture[i]);
+    if (printer->dot_products)
+        print_dot_products(printer);
     types_define(printer);
     LIST_EACH(each, &printer->printed->spelling_lines)
         each->line += printer->lines + 1;

@@ -76,6 +76,7 @@ typedef struct {
 
     uint32_t lanes_used[SCALAR_COUNT]; // bit n: the type of n lanes
     LIST_OF(Support) support;
+    uint32_t dot_products; // bit 2n: the nth of them on i32; the next: on u32
     bool may_fuse, uses_texture, uses_subgroups;
 } Printer;
 

@@ -223,6 +223,10 @@ static const char *lanewise_body(Printer *printer, const Use *use) {
         Use each = *use;
         each.t = type_scalar(use->t->scalar);
         each.result = type_scalar(use->result->scalar);
+        // Lanes are not promoted, so the product of two u16 wraps there, and would overflow here as an int.
+        if (use->operation->op == OP_MUL && each.t->scalar == SCALAR_U16)
+            each.spelling =
+                op_spelling(OP_MUL, use->operation->spelling, printer->language, each.t, each.result, true);
         for (size_t i = 0; i < use->operation->args.count; i++) {
             if (use->operands[i].type->kind == TYPE_VECTOR)
                 each.operands[i] = code_lane(printer, use->operands[i], lane);
@@ -284,9 +288,12 @@ static Code use_code(Printer *printer, Use *use) {
     UNREACHABLE();
 }
 
-static void note_fusing(Printer *printer, const Expr *operation) {
-    printer->may_fuse |=
-        op_info(operation->op)->flags & OP_MAY_FUSE && scalar_is_float(operation->type->scalar);
+static void note_needs(Printer *printer, const Expr *operation) {
+    OpId op = operation->op;
+    Scalar scalar = operation->type->scalar;
+    printer->may_fuse |= op_info(op)->flags & OP_MAY_FUSE && scalar_is_float(scalar);
+    if (op >= OP_DP4A && op <= OP_DP2A_HI)
+        printer->dot_products |= 1u << (2 * (op - OP_DP4A) + !scalar_is_signed(scalar));
 }
 
 Code operation_code(Printer *printer, const Expr *operation) {
@@ -295,7 +302,7 @@ Code operation_code(Printer *printer, const Expr *operation) {
                .t = expr_operand_type(operation),
                .result = operation->type};
     REQUIRE(use.spelling);
-    note_fusing(printer, operation);
+    note_needs(printer, operation);
     for (size_t i = 0; i < operation->args.count; i++)
         use.operands[i] = expr_code(printer, operation->args.items[i]);
     return use_code(printer, &use);
@@ -312,6 +319,6 @@ const char *operation_compound_symbol(Printer *printer, const Expr *operation) {
     if (row < 0 || !operators[row].has_compound ||
         strcmp(middle + 1 + strlen(operators[row].symbol), " $b") != 0)
         return NULL;
-    note_fusing(printer, operation);
+    note_needs(printer, operation);
     return operators[row].symbol;
 }
