@@ -82,7 +82,9 @@ run_one_test() (
     mkdir "$scratch/$1"
     cd "$scratch/$1"
     touch "$STDOUT" "$STDERR"
-    trap 'echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
+    # Not inside $(...), where a failure does not end the test.
+    test_depth=$BASH_SUBSHELL
+    trap '((BASH_SUBSHELL > test_depth)) || echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
     trap stop_background_jobs EXIT
     "$1"
 )
