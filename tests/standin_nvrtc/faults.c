@@ -53,10 +53,11 @@ static bool masks_float_constant(const Strike *strike) {
            __builtin_popcount((uint32_t)operand(strike, 2)->value << 1) > 1;
 }
 
-// A mask that comes from a comparison turns into a choice between the constant and zero.
+// A mask that comes from a comparison turns into a choice between the constant and zero. So does every
+// bool that is converted to float, and those are too common.
 static bool keeps_or_clears_float_constant(const Strike *strike) {
-    return is_float_constant(operand(strike, 1)) && operand(strike, 2)->kind == PTX_OPERAND_FLOAT &&
-           operand(strike, 2)->value == 0;
+    return is_float_constant(operand(strike, 1)) && operand(strike, 1)->value != 0x3f800000 &&
+           operand(strike, 2)->kind == PTX_OPERAND_FLOAT && operand(strike, 2)->value == 0;
 }
 
 static bool is_in_loop(const Strike *strike) {
