@@ -50,7 +50,13 @@ const Pass pass_delete = {"delete", propose_deletions, apply_delete, PASS_REMOVE
 
 // ---- Unwrapping ----
 
-typedef enum { KEEP_BODY, KEEP_OTHER, NEGATE, AS_BRANCH } Unwrapping;
+typedef enum { KEEP_BODY, KEEP_OTHER, NEGATE, AS_BRANCH, AS_OUTPUT } Unwrapping;
+
+// A crash may need the value of a statement, and nothing else of it.
+static bool could_be_output(const Proposal *proposal, const Node *node) {
+ const Stmt *stmt = node->stmt;
+ return !proposal->values_matter && node->function == proposal->kernel->entry && stmt->value && type_is_number(stmt->value->type) && !is_output(proposal, node);
+}
 
 static void propose_unwrappings(Proposal *proposal) {
     for (size_t i = 0; i < proposal->count; i++) {
@@ -66,6 +72,8 @@ static void propose_unwrappings(Proposal *proposal) {
             propose(proposal, i, NEGATE);
         if (stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH)
             propose(proposal, i, AS_BRANCH);
+        if (could_be_output(proposal, &proposal->nodes[i]))
+            propose(proposal, i, AS_OUTPUT);
     }
 }
 
@@ -89,7 +97,11 @@ static void make_branch(Draft *draft, size_t site) {
 static void apply_unwrapping(Draft *draft, const Edit *edit) {
     Kernel *kernel = draft->kernel;
     Stmt *stmt = draft_node(draft, edit->site)->stmt;
-    if (edit->choice == AS_BRANCH) {
+    if (edit->choice == AS_OUTPUT) {
+ Expr *word = expr_word(kernel, kernel->out, expr_thread(kernel, THREAD_GLOBAL), 0);
+ Stmt *store = stmt_assign(kernel, word, expr_coerce(kernel, stmt->value, word->type));
+ draft_replace(draft, edit->site, (Block){&store, 1, 1});
+ } else if (edit->choice == AS_BRANCH) {
         make_branch(draft, edit->site);
     } else if (edit->choice == NEGATE) {
         *stmt = (Stmt){
