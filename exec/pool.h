@@ -40,7 +40,7 @@ typedef struct {
     bool want_ptx;      // put the PTX in the result
     bool interpret;     // interpret this level's PTX, and leave the GPU alone; ptx targets always do
     bool skip_ptxas;    // CUDA source only: stop at the PTX, which implies `interpret`
-    bool source_is_ptx; // CUDA source only: `source` is PTX; a GPU's driver assembles it at the ptxas level
+    bool source_is_ptx; // `source` is PTX; a GPU's driver assembles it at the ptxas level
 
     // Look for undefined behaviour, giving VERDICT_UNDEFINED and a report in `detail`. For interpreted jobs
     // (the debug level gives source lines) and for TargetSet.checker.

@@ -54,7 +54,7 @@ typedef struct {
     struct {
         Limits limits;
         bool probe; // describe the library, and ignore the other fields
-        bool compile_only, users_kernel, want_ptx, check;
+        bool compile_only, users_kernel, want_ptx, check, code_is_ptx;
         uint64_t step_limit;
     } flags;
     const char *code; // source, PTX or a cubin; a NUL follows it

@@ -175,6 +175,7 @@ static void run_opencl(Chain *chain) {
     bool interpreted = job->interpret && !job->compile_only;
     chain->request.flags.want_ptx = job->target->makes_ptx && (job->want_ptx || interpreted);
     chain->request.flags.compile_only |= interpreted;
+    chain->request.flags.code_is_ptx = job->source_is_ptx;
     if (take_step(chain, WORKER_OPENCL) && interpreted) {
         pass_on(chain, PART_PTX);
         interpret(chain);
@@ -244,7 +245,7 @@ void steps_run(const StepContext *context, const Job *job, JobResult *result, Po
                    .request = first_request(context->settings, job)};
     set_options(&chain, false);
     bool is_cuda = job->target->language == LANG_CUDA;
-    if ((job->interpret && !job->target->makes_ptx) || (!is_cuda && (job->skip_ptxas || job->source_is_ptx)))
+    if (((job->interpret || job->source_is_ptx) && !job->target->makes_ptx) || (!is_cuda && job->skip_ptxas))
         reply_verdict(&chain.answer.reply, VERDICT_UNSUPPORTED, "%s cannot stop at PTX", job->target->name);
     else if (is_cuda)
         run_cuda(&chain);

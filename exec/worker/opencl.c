@@ -65,7 +65,16 @@ static bool build(ClRun *run) {
     const char *source = run->request->code, *options = join_options(run);
     cl_int status;
     watchdog_enter(&run->worker->watchdog, PHASE_COMPILE);
-    run->program = cl->api.clCreateProgramWithSource(cl->context, 1, &source, NULL, &status);
+    if (run->request->flags.code_is_ptx) {
+        const unsigned char *binary = (const unsigned char *)source;
+        size_t size = run->request->code_size + 1;
+        run->program =
+            cl->api.clCreateProgramWithBinary(cl->context, 1, &cl->device, &size, &binary, NULL, &status);
+        if (status != CL_SUCCESS)
+            return reply_misuse(run->reply, "the driver does not take this PTX as a binary");
+    } else {
+        run->program = cl->api.clCreateProgramWithSource(cl->context, 1, &source, NULL, &status);
+    }
     if (!opencl_require(status, "clCreateProgramWithSource", run->reply))
         return false;
     status = cl->api.clBuildProgram(run->program, 1, &cl->device, options, NULL, NULL);

@@ -20,6 +20,7 @@ static const Symbol symbols[] = {
     API(clCreateContext),
     API(clCreateCommandQueue),
     API(clCreateProgramWithSource),
+    API(clCreateProgramWithBinary),
     API(clBuildProgram),
     API(clGetProgramBuildInfo),
     API(clGetProgramInfo),
