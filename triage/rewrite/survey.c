@@ -113,22 +113,6 @@ size_t survey_find(const Survey *survey, const void *node) {
     return entry ? entry - 1 : NO_NODE;
 }
 
-bool survey_holds(const Survey *survey, size_t node, StmtKind kind) {
-    for (size_t i = node; i < survey->nodes.items[node].end; i++) {
-        if (!survey->nodes.items[i].expr && survey->nodes.items[i].stmt->kind == kind)
-            return true;
-    }
-    return false;
-}
-
-size_t survey_enclosing(const Survey *survey, size_t node, StmtKind kind) {
-    const Node *nodes = survey->nodes.items;
-    do
-        node = nodes[node].parent;
-    while (node != NO_NODE && (nodes[node].expr || nodes[node].stmt->kind != kind));
-    return node;
-}
-
 typedef struct {
     Arena *arena;
     const Survey *survey;

@@ -28,10 +28,6 @@ typedef struct {
 Survey survey_kernel(Arena *arena, const Kernel *kernel);
 // The number of a Stmt or an Expr, or NO_NODE.
 size_t survey_find(const Survey *survey, const void *node);
-// Whether the node is, or holds, a statement of this kind.
-bool survey_holds(const Survey *survey, size_t node, StmtKind kind);
-// The nearest statement of this kind around the node, or NO_NODE.
-size_t survey_enclosing(const Survey *survey, size_t node, StmtKind kind);
 
 // What a node did when the kernel ran.
 typedef struct {

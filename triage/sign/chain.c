@@ -56,6 +56,12 @@ const char *instruction_class(Arena *arena, const PtxInstruction *instruction) {
     PtxType type = type_of_suffix(suffix);
     if (is_named(instruction, "cvt"))
         return conversion_class(arena, opcode);
+    const char *lanes_at = is_access(instruction) ? strstr(opcode, ".v2") : NULL;
+    lanes_at = is_access(instruction) && !lanes_at ? strstr(opcode, ".v4") : lanes_at;
+    if (lanes_at)
+        return arena_format(arena, "%.*s.vector", (int)(lanes_at - opcode), opcode);
+    if (is_named(instruction, "setp"))
+        return "setp";
     if (!type.kind || type.kind == 'f')
         return opcode;
     bool is_bare = suffix == strchr(opcode, '.');
@@ -64,8 +70,6 @@ const char *instruction_class(Arena *arena, const PtxInstruction *instruction) {
         return arena_format(arena, "neg.s%u", type.bits);
     if (is_bare && (is_named(instruction, "min") || is_named(instruction, "max")))
         return arena_format(arena, "minmax%s", suffix);
-    if (is_named(instruction, "setp"))
-        return arena_format(arena, "setp.%u", type.bits);
     if (is_named(instruction, "shf"))
         return "shf.b32";
     // The sign makes no difference to these.
@@ -144,6 +148,11 @@ Dataflow dataflow_of(Arena *arena, const char *ptx) {
 }
 
 // ---- Chains ----
+
+const char *link_name(Arena *arena, const Link *link) {
+    return arena_format(arena, "%s>%s", instruction_class(arena, link->from),
+                        instruction_class(arena, link->to));
+}
 
 static StringList longest_from(Arena *arena, const LinkList *links, const PtxInstruction *start,
                                size_t room) {

@@ -25,6 +25,8 @@ Dataflow dataflow_of(Arena *arena, const char *ptx);
 // An opcode without what two faces of one bug differ in: "sub.u32 0, x" is "neg.s32", min and max are one,
 // and every widening of a signed half is "sext.s16".
 const char *instruction_class(Arena *arena, const PtxInstruction *instruction);
+// The classes of its two ends, as "neg.s16>sext.s16".
+const char *link_name(Arena *arena, const Link *link);
 // The classes along the longest path that the links make.
 StringList chain_of(Arena *arena, const LinkList *links);
 // Adds the first link of each path that has the chain's classes.

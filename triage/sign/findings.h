@@ -11,6 +11,7 @@ typedef struct {
     Cure cure;
     FactSet facts;        // those that matter
     SiteList sites;       // of the rules that cured it
+    StringList cured_ptx; // what the compiler made under each of those rules
     StringList chain;     // for ptxas, the instructions at fault
     bool chain_is_linked; // each feeds the next
     ExprList operations;  // at fault, operands first

@@ -47,7 +47,7 @@ static void append_masked_word(Buffer *out, const char *word, size_t length) {
         buffer_puts(out, "FILE");
         return;
     }
-    while (word < end) {
+    while (word < end && out->length < MAX_MESSAGE) {
         if (!isdigit((unsigned char)*word)) {
             buffer_putc(out, *word++);
             continue;

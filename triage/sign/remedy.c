@@ -179,16 +179,51 @@ static size_t trips_of(Patient *patient, size_t number) {
     return loop_trips(&patient->survey, traces_of(patient), number);
 }
 
-static StringList unroll_shapes(Patient *patient, size_t number) {
+// The statement's shape, with ".divergent" if the threads that came to it together went different ways.
+static StringList control_if(Patient *patient, size_t number, bool applies) {
+    StringList shapes = statement_if(patient, number, applies);
     const Stmt *stmt = stmt_at(patient, number);
-    return statement_if(patient, number,
-                        stmt && stmt->kind == STMT_LOOP &&
-                            trips_of(patient, number) * (node_at(patient, number)->end - number) <=
-                                MAX_UNROLLED_NODES);
+    if (!applies || !(stmt->body.count || stmt->other.count))
+        return shapes;
+    const Stmt *first = stmt->body.count ? stmt->body.items[0] : stmt->other.items[0];
+    const Trace *outer = &traces_of(patient)[number],
+                *inner = &patient->traces[survey_find(&patient->survey, first)];
+    if (inner->thread_runs * outer->runs != inner->runs * outer->thread_runs &&
+        !strstr(shapes.items[0], ".barrier"))
+        shapes.items[0] = arena_format(patient->arena, "%s.divergent", shapes.items[0]);
+    return shapes;
 }
 
+static StringList unroll_shapes(Patient *patient, size_t number) {
+    const Stmt *stmt = stmt_at(patient, number);
+    size_t size = node_at(patient, number)->end - number;
+    return control_if(patient, number,
+                      stmt && stmt->kind == STMT_LOOP &&
+                          trips_of(patient, number) * size <= MAX_UNROLLED_NODES);
+}
+
+// Each copy of a loop without barriers keeps its test, since threads may leave it at different times.
 static void unroll(Patient *patient, Draft *draft, size_t number) {
+    Kernel *kernel = draft->kernel;
+    Stmt *loop = draft_node(draft, number)->stmt, *test = stmt_new(kernel, STMT_IF);
+    test->value = expr_unary(kernel, OP_LOGIC_NOT, loop->value);
+    block_add(kernel, &test->body, stmt_new(kernel, STMT_BREAK));
+    if (!strstr(shape_of_statement(patient->arena, &patient->survey, number), ".barrier"))
+        LIST_INSERT(kernel->arena, loop->tests_last ? &loop->other : &loop->body, 0, test);
     draft_unroll(draft, number, trips_of(patient, number));
+}
+
+static StringList blind_shapes(Patient *patient, size_t number) {
+    const Stmt *stmt = stmt_at(patient, number);
+    return control_if(patient, number, stmt && stmt->kind >= STMT_IF && stmt->kind <= STMT_SWITCH);
+}
+
+static void blind(Patient *patient, Draft *draft, size_t number) {
+    size_t test = number + 1, end = node_at(patient, test)->end;
+    for (size_t child = test + 1; child < end && node_at(patient, test)->expr->kind == EXPR_OP;
+         child = node_at(patient, child)->end)
+        make_opaque(patient, draft, child);
+    make_opaque(patient, draft, test);
 }
 
 static StringList fence_shapes(Patient *patient, size_t number) {
@@ -253,6 +288,7 @@ static const struct {
     [REMEDY_RESPELL] = {"respell", respell_shapes, respell},
     [REMEDY_PRUNE] = {"prune", prune_shapes, prune},
     [REMEDY_FLATTEN] = {"flatten", flatten_shapes, flatten},
+    [REMEDY_BLIND] = {"blind", blind_shapes, blind},
     [REMEDY_UNROLL] = {"unroll", unroll_shapes, unroll},
     [REMEDY_FENCE] = {"fence", fence_shapes, fence},
     [REMEDY_INLINE] = {"inline", inline_shapes, inline_call},

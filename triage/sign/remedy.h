@@ -10,6 +10,7 @@ typedef enum {
     REMEDY_RESPELL,  // an operation gets another spelling
     REMEDY_PRUNE,    // a jump or a barrier that never runs goes
     REMEDY_FLATTEN,  // a branch that always goes one way becomes that arm
+    REMEDY_BLIND,    // the test of a loop, a branch or a switch is hidden, and so are its operands
     REMEDY_UNROLL,   // a loop is written out
     REMEDY_FENCE,    // a statement gets a barrier on each side
     REMEDY_INLINE,   // a call becomes its callee's body

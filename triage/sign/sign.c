@@ -8,7 +8,7 @@ enum {
     MAX_EXPERIMENTS = 12, // in a tier
     MAX_HANG_EXPERIMENTS = 4,
     MAX_CURES_CHECKED = 3,
-    MAX_MARKED_OPCODES = 2,
+    MAX_MARKED_LINKS = 6,
 };
 
 typedef enum { TIER_STRUCTURE, TIER_LINKS, TIER_OPERANDS, TIER_BYPASS, TIER_COUNT } Tier;
@@ -59,7 +59,8 @@ static SiteList sites_of(Patient *patient, Rule rule) {
     return sites;
 }
 
-static RuleList rules_that_cure(Lab *lab, Patient *patient, const RuleList *rules) {
+// The PTX of each cured kernel is added to `cured_ptx`.
+static RuleList rules_that_cure(Lab *lab, Patient *patient, const RuleList *rules, StringList *cured_ptx) {
     Arena *arena = patient->arena;
     RuleList tried = {0}, cures = {0};
     const Kernel **kernels = ARENA_ARRAY(arena, const Kernel *, rules->count);
@@ -71,8 +72,10 @@ static RuleList rules_that_cure(Lab *lab, Patient *patient, const RuleList *rule
     Trial *trials = ARENA_ARRAY(arena, Trial, tried.count);
     lab_run_all(lab, arena, kernels, trials, tried.count);
     for (size_t i = 0; i < tried.count; i++) {
-        if (trial_passed(&trials[i]))
+        if (trial_passed(&trials[i])) {
             LIST_PUSH(arena, &cures, tried.items[i]);
+            LIST_PUSH(arena, cured_ptx, trials[i].ptx);
+        }
     }
     return cures;
 }
@@ -91,7 +94,7 @@ static Rule choose_cure(Lab *lab, Arena *arena, const Kernel *original, RuleList
         if (!counts[best])
             break;
         counts[best] = 0;
-        if (rules_that_cure(lab, &large, &(RuleList){&rules.items[best], 1, 1}).count)
+        if (rules_that_cure(lab, &large, &(RuleList){&rules.items[best], 1, 1}, &(StringList){0}).count)
             return rules.items[best];
     }
     return rules.items[0];
@@ -138,7 +141,7 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
     for (Tier tier = 0; tier < TIER_COUNT && !*findings->cure.message; tier++) {
         RuleList rules =
             rules_of_tier(findings->patient, tier, is_slow ? MAX_HANG_EXPERIMENTS : MAX_EXPERIMENTS);
-        rules = rules_that_cure(lab, findings->patient, &rules);
+        rules = rules_that_cure(lab, findings->patient, &rules, &findings->cured_ptx);
         LIST_EACH(rule, &rules)
             LIST_PUSH(findings->arena, &cures, *rule);
         // A loop or a call may only be the setting for operations that are at fault.
@@ -175,35 +178,78 @@ static LinkList links_at_fault(Examination *examination) {
     return found;
 }
 
+// The links of the failing PTX that the cures of the source take away: those that all of them do, or else
+// any.
+static LinkList links_broken_by_cures(const Findings *findings, const Dataflow *dataflow) {
+    Arena *arena = findings->arena;
+    size_t *breaks = ARENA_ARRAY(arena, size_t, dataflow->links.count), most = 1;
+    LIST_EACH(ptx, &findings->cured_ptx) {
+        Dataflow cured = dataflow_of(arena, *ptx);
+        StringList left = {0};
+        LIST_EACH(link, &cured.links)
+            strings_add(arena, &left, link_name(arena, link));
+        for (size_t i = 0; i < dataflow->links.count; i++)
+            breaks[i] += !strings_hold(&left, link_name(arena, &dataflow->links.items[i]));
+    }
+    for (size_t i = 0; i < dataflow->links.count; i++)
+        most = breaks[i] == findings->cured_ptx.count && breaks[i] ? breaks[i] : most;
+    LinkList broken = {0};
+    for (size_t i = 0; i < dataflow->links.count; i++) {
+        if (breaks[i] >= most)
+            LIST_PUSH(arena, &broken, dataflow->links.items[i]);
+    }
+    return broken;
+}
+
+// Whether the class is in so many kernels that sharing it says nothing.
+static bool is_commonplace(const char *class) {
+    static const char *const starts[] = {"add.s32", "add.s64", "sub.",        "or.",  "trunc.",
+                                         "zext.",   "ld.",     "st.",         "mov.", "bra",
+                                         "selp.s",  "selp.b",  "mul.wide.u32"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        if (starts_with(class, starts[i]))
+            return true;
+    }
+    return false;
+}
+
+// One bug has many faces in the source, such as max(~a, b) and clamp(a, ~b, c), but they meet in the PTX.
+static void add_marks(Findings *findings, const Dataflow *dataflow, const LinkList *links) {
+    Arena *arena = findings->arena;
+    StringList names = {0}, *marks = &findings->cure.marks;
+    LIST_EACH(link, links)
+        strings_add(arena, &names, link_name(arena, link));
+    if (!names.count && !findings->facts && dataflow->opcodes.count == 1)
+        strings_add(arena, marks, dataflow->opcodes.items[0]);
+    if (!names.count || names.count > MAX_MARKED_LINKS)
+        return;
+    strings_add(arena, marks, strings_join(arena, &names, " "));
+    LIST_EACH(link, links) {
+        if (strstr(instruction_class(arena, link->to), ".vector"))
+            strings_add(arena, marks, instruction_class(arena, link->to));
+        if (!is_commonplace(instruction_class(arena, link->from)) &&
+            !is_commonplace(instruction_class(arena, link->to)))
+            strings_add(arena, marks, link_name(arena, link));
+    }
+}
+
 static void experiment_on_ptx(Examination *examination, Findings *findings) {
     Arena *arena = findings->arena;
+    Dataflow dataflow = dataflow_of(arena, findings->trial->ptx);
     LinkList links = links_at_fault(examination);
-    if (examination->ptx != PTX_FAILS_TOO && !findings->facts)
-        links = examination->dataflow.links;
-    findings->chain = chain_of(arena, &links);
+    bool is_direct = links.count;
+    if (!is_direct)
+        links = links_broken_by_cures(findings, &dataflow);
+    add_marks(findings, &dataflow, &links);
+    if (examination->stage != STAGE_PTXAS || (findings->facts && !is_direct))
+        return;
+    if (is_direct || examination->ptx != PTX_FAILS_TOO)
+        findings->chain = chain_of(arena, &links);
     findings->chain_is_linked = findings->chain.count;
     if (findings->chain_is_linked)
         LIST_PUSH(arena, &findings->cure.chains, findings->chain);
-    else if (!findings->facts)
-        findings->chain = examination->dataflow.opcodes;
-}
-
-// A rare instruction in so small a kernel is the one that NVVM got wrong, from whichever source it came.
-static void mark_rare_opcodes(Findings *findings) {
-    static const char *const common[] = {"add.", "sub.",  "and.",  "or.",    "xor.",   "shl.",
-                                         "shr.", "mov.",  "not.",  "neg.",   "setp.",  "selp.",
-                                         "bra",  "sext.", "zext.", "trunc.", "mul.lo", "mad.lo"};
-    Dataflow dataflow = dataflow_of(findings->arena, findings->trial->ptx);
-    StringList rare = {0};
-    LIST_EACH(opcode, &dataflow.opcodes) {
-        bool is_rare = true;
-        for (size_t i = 0; i < COUNT_OF(common); i++)
-            is_rare &= !starts_with(*opcode, common[i]);
-        if (is_rare)
-            LIST_PUSH(findings->arena, &rare, *opcode);
-    }
-    if (rare.count && rare.count <= MAX_MARKED_OPCODES && !findings->facts)
-        strings_add(findings->arena, &findings->cure.marks, strings_join(findings->arena, &rare, " "));
+    else
+        findings->chain = dataflow.opcodes;
 }
 
 Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const Kernel *original) {
@@ -214,10 +260,8 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .patient = &examination.patient,
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
-    if (examination.stage == STAGE_PTXAS)
-        experiment_on_ptx(&examination, &findings);
-    if (examination.stage == STAGE_NVVM)
-        mark_rare_opcodes(&findings);
     experiment_on_source(lab, &findings, original);
+    if (verdict_is_of_run(reduced->verdict))
+        experiment_on_ptx(&examination, &findings);
     return findings_name(&findings);
 }
