@@ -49,6 +49,9 @@ static void a_fixed_range_must_be_run_whole(NO_STATE) {
     assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
     report.end = END_KERNELS;
     assert_int_equal(report_status(&report), STATUS_CLEAN);
+    target.level_aside = "at level debug, a trivial kernel gives compiler-crash";
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+    target.level_aside = NULL;
     report.skipped = 1;
     assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
 }

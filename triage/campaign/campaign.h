@@ -65,7 +65,8 @@ typedef struct {
     Tally tally;
     double cpu_seconds;
     uint64_t restarts;
-    const char *set_aside; // why it is not being used, or NULL
+    const char *set_aside;   // why it is not being used, or NULL
+    const char *level_aside; // likewise, of the first of its other levels that is not
 } TargetReport;
 
 // A row that the run added or reopened, or one that it hit and the baseline should have had.

@@ -117,6 +117,11 @@ static void report_targets(const Campaign *campaign, Arena *arena, CampaignRepor
                                .restarts = stats.restarts};
         if (lane_is_aside_locked(lane))
             target.set_aside = arena_strdup(arena, lane->outages[lane->main_level].reason.message);
+        for (size_t i = 0; i < lane->target->level_count && !target.set_aside && !target.level_aside; i++) {
+            if (lane->outages[i].active)
+                target.level_aside = arena_format(arena, "at level %s, %s", lane->target->levels[i].name,
+                                                  lane->outages[i].reason.message);
+        }
         LIST_PUSH(arena, &report->targets, target);
         report->tally.runs += lane->tally.runs;
         report->tally.failures += lane->tally.failures;

@@ -51,8 +51,9 @@ const char *report_shortfall(Arena *arena, const CampaignReport *report) {
     if (report->end == END_TROUBLE)
         return report->end_reason;
     LIST_EACH(target, &report->targets) {
-        if (target->set_aside && (report->end == END_NO_TARGET || report->is_fixed))
-            return arena_format(arena, "%s does not work: %s", target->target->name, target->set_aside);
+        const char *reason = target->set_aside ? target->set_aside : target->level_aside;
+        if (reason && (report->end == END_NO_TARGET || report->is_fixed))
+            return arena_format(arena, "%s does not work: %s", target->target->name, reason);
     }
     if (report->skipped > 0)
         return arena_format(arena, "%" PRIu64 " runs of the range were skipped while a target did not work",
@@ -142,8 +143,9 @@ static void print_targets(Buffer *out, const CampaignReport *report) {
                       tally->unsupported, target->cpu_seconds);
         if (tally->troubles > 0)
             buffer_printf(out, "  %" PRIu64 " lost to trouble of the machine", tally->troubles);
-        if (target->set_aside)
-            buffer_printf(out, "  set aside: %s", target->set_aside);
+        if (target->set_aside || target->level_aside)
+            buffer_printf(out, "  set aside: %s",
+                          target->set_aside ? target->set_aside : target->level_aside);
         buffer_putc(out, '\n');
     }
 }

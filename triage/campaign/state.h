@@ -7,8 +7,8 @@
 //     chores.c      replays, and retests after an upgrade
 //     outage.c      a target that fails on everything
 //
-// known.c holds the known bugs, and ledger.c the figures. One lock guards all that changes. It is never
-// held across a compile, and a function whose name ends in _locked expects it to be held.
+// known.c holds the catalog of known bugs, and ledger.c the figures. One lock guards all that changes. It is
+// never held across a compile, and a function whose name ends in _locked expects it to be held.
 #pragma once
 
 #include "triage/campaign/campaign.h"
