@@ -132,7 +132,11 @@ void failure_file_flaky(Campaign *campaign, const Failure *failure, const Trial 
     ledger_charge_store(campaign, since);
 }
 
-static void count_twin(Campaign *campaign, const Failure *failure, BucketId twin) {
+// Counts a crash for the pending row that has its message, if there is one.
+static bool count_twin(Campaign *campaign, const Failure *failure) {
+    BucketId twin;
+    if (!queue_find_twin(campaign, failure, &twin))
+        return false;
     // Its twin may have left the database a moment ago, as a bug of the baseline, so this may fail.
     StoreOutcome outcome;
     (void)store_the_hit(campaign->settings.store, failure, twin, &outcome, NULL);
@@ -140,21 +144,16 @@ static void count_twin(Campaign *campaign, const Failure *failure, BucketId twin
     failure->lane->tally.known_hits++;
     campaign->known_seconds += failure->seconds;
     campaign_unlock(campaign);
+    return true;
 }
 
 // Whether the failure needs no more work.
 static bool explain(Campaign *campaign, Failure *failure) {
     Bug *bug;
-    BucketId twin;
-    if (failure_attribute(campaign, failure, &bug) != TROUBLE_NONE)
-        return false;
+    (void)failure_attribute(campaign, failure, &bug); // after trouble, the queue will try again
     if (bug)
         failure_count_hit(campaign, failure, bug);
-    else if (queue_find_twin(campaign, failure, &twin))
-        count_twin(campaign, failure, twin);
-    else
-        return false;
-    return true;
+    return bug || count_twin(campaign, failure);
 }
 
 // A known crash shows its message, and needs no rerun, unless that would reopen it.
@@ -183,11 +182,7 @@ static Bucket pending_bucket(Arena *arena, const Failure *failure) {
 }
 
 // Whether the row is this campaign's to reduce. The same kernel may have been filed before.
-static bool file_pending(Campaign *campaign, Failure *failure) {
-    double seconds = 0;
-    bool suspect = failure->trial.interpreted &&
-                   !grid_finds_witness(&campaign->settings.rig, &failure->bench, failure->kernel, &seconds);
-    charge(campaign, failure, seconds);
+static bool file_pending(Campaign *campaign, Failure *failure, bool suspect) {
 
     double since = clock_thread_cpu();
     Arena arena = {0};
@@ -217,6 +212,21 @@ static bool file_pending(Campaign *campaign, Failure *failure) {
     return claimed;
 }
 
+// Whether the queue has taken the failure over.
+static bool enqueue(Campaign *campaign, Failure *failure) {
+    double seconds = 0;
+    bool suspect = failure->trial.interpreted &&
+                   !grid_finds_witness(&campaign->settings.rig, &failure->bench, failure->kernel, &seconds);
+    charge(campaign, failure, seconds);
+    // Every thread may have met one crash at the same moment.
+    REQUIRE(pthread_mutex_lock(&campaign->filing) == 0);
+    bool queued = !count_twin(campaign, failure) && file_pending(campaign, failure, suspect);
+    if (queued)
+        queue_add(campaign, failure);
+    REQUIRE(pthread_mutex_unlock(&campaign->filing) == 0);
+    return queued;
+}
+
 static void take_trial(Failure *failure, const Trial *trial) {
     failure->trial = *trial;
     failure->has_trial = true;
@@ -243,9 +253,9 @@ void failure_handle(Campaign *campaign, Lane *lane, const Bench *bench, const Or
     failure->found_at = campaign_elapsed(campaign);
     failure->seconds = trial_seconds(trial);
     take_trial(failure, trial);
-    if (!explain_by_message(campaign, failure) && confirm(campaign, failure) && !explain(campaign, failure) &&
-        outage_check(campaign, lane, bench_level_index(bench)) && file_pending(campaign, failure))
-        queue_add(campaign, failure);
-    else
+    bool is_unexplained =
+        !explain_by_message(campaign, failure) && confirm(campaign, failure) && !explain(campaign, failure);
+    if (!is_unexplained || !outage_check(campaign, lane, bench_level_index(bench)) ||
+        !enqueue(campaign, failure))
         failure_free(failure);
 }

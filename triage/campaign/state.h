@@ -105,7 +105,7 @@ struct Campaign {
     size_t lane_count;
     pthread_t *threads;
     size_t thread_count;
-    // Held from the decision that a bucket is new until it is in the catalog. Taken before `lock`.
+    // Held from the decision that a row is new until it is in the catalog or the queue. Taken before `lock`.
     pthread_mutex_t filing;
     uint64_t catalog_changes;
 
