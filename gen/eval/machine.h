@@ -77,6 +77,9 @@ struct Machine {
     Frame *frame;
     const Stmt *stmt;
     unsigned tangled; // enclosing statements that threads entered at different points
+    // A NaN's bits survive a move, but in a kernel that computes on floats nothing is sure to stay one: a
+    // compiler turns `x > c ? c : x` into a minimum, whose NaN is unspecified.
+    bool nan_bits_are_unspecified;
     bool previewing;
     Evaluation result;
     jmp_buf *on_fault;

@@ -61,6 +61,20 @@ static size_t apply_to_all(Machine *machine, const Expr *expr, uint64_t *const *
     return count;
 }
 
+// Whether a plain bit-cast shows some thread the bits of a NaN.
+static bool exposes_nan(const Machine *machine, const Expr *expr, const uint64_t *operand, size_t *position) {
+    Scalar from = expr->args.items[0]->type->scalar;
+    if (expr->op != OP_BITCAST || expr->guarded || !scalar_is_float(from))
+        return false;
+    for (size_t i = 0; i < machine->active.count * expr->type->count; i++) {
+        if (real_is_nan(from, operand[i])) {
+            *position = i % machine->active.count;
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
     uint64_t *args[MAX_OPERANDS] = {value_of(machine, expr->args.items[0])};
     for (size_t arg = 1; arg < expr->args.count; arg++)
@@ -68,16 +82,17 @@ static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
     uint64_t *results = values_new(machine, expr->type);
     Fault fault = FAULT_NONE;
     size_t position = apply_to_all(machine, expr, args, results, &fault);
+    if (!fault && exposes_nan(machine, expr, args[0], &position)) {
+        if (machine->nan_bits_are_unspecified)
+            fault = FAULT_NAN_BITS;
+        else
+            machine->result.idioms |= IDIOM_MOVED_NAN;
+    }
     if (fault) {
         if (!machine->repair)
             machine_fault(machine, fault, expr, position);
         repair_guard(machine, expr);
         apply_to_all(machine, expr, args, results, &fault);
-    }
-    Scalar from = expr->args.items[0]->type->scalar;
-    if (expr->op == OP_BITCAST && !expr->guarded && scalar_is_float(from)) {
-        for (size_t i = 0; i < machine->active.count * expr->type->count; i++)
-            machine->result.idioms |= real_is_nan(from, args[0][i]) ? IDIOM_MOVED_NAN : 0;
     }
     return results;
 }

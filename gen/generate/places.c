@@ -93,5 +93,10 @@ Expr *make_value_for(Generator *g, const Expr *place, unsigned depth) {
         return make_expr(g, type, depth);
     // Arithmetic could make a NaN, whose bits must not be seen.
     const Type *bits = type_vector(scalar_integer(scalar_bits(type->scalar), false), type->count);
-    return expr_bitcast(g->kernel, type->scalar, make_expr(g, bits, depth));
+    Expr *value = make_expr(g, bits, depth);
+    // Beside float arithmetic that goes for any NaN. None has the exponent's top bit clear.
+    if (uses(g, FEATURE_FLOAT))
+        value = expr_binary(g->kernel, OP_AND, value,
+                            expr_const(g->kernel, bits, ~(1ULL << (scalar_bits(bits->scalar) - 2))));
+    return expr_bitcast(g->kernel, type->scalar, value);
 }

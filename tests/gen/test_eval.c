@@ -51,6 +51,7 @@ static const Pair pairs[] = {
     {FAULT_DOMAIN, "f = fmin(0.0:f32, ", "-0.0", "0.0", ":f32)"},
     {FAULT_NAN_BITS, "a = ", "reinterpret<u32>", "reinterpret!<u32>", "(sub(real, real))"},
     {FAULT_NAN_BITS, "u.m1 = ", "sub(real, real)", "real", "\n a = u.m0"},
+    {FAULT_NAN_BITS, "a = reinterpret<u32>(select(", "gt(real, 1.0:f32)", "edge", ", 1.0:f32, real))"},
     {FAULT_BOUNDS, "row[add(t, ", "1", "0", ")] = 1"},
     {FAULT_BOUNDS, "row[sub(convert<i32>(t), ", "1", "0", ":i32)] = 1"},
     {FAULT_BOUNDS, "a = in[0][", "3", "2", "]"},
