@@ -1,8 +1,6 @@
 // Sets a machine up, runs the entry, and gathers the result.
 #include "gen/eval/machine.h"
 
-#include "gen/features.h"
-
 void machine_fault(Machine *machine, Fault fault, const Expr *expr, size_t position) {
     machine->result.fault = fault;
     machine->result.stmt = machine->stmt;
@@ -16,8 +14,6 @@ static void set_up(Machine *machine) {
     Arena *memory = &machine->memory;
     uint32_t threads = kernel_threads(kernel);
     REQUIRE(threads > 0 && threads <= MAX_THREADS);
-    KernelTraits traits = kernel_traits(kernel);
-    machine->nan_bits_are_unspecified = features_has(&traits.features, FEATURE_FLOAT);
     machine->thread_count = threads;
     machine->block_threads = kernel_block_threads(kernel);
     machine->objects = ARENA_ARRAY(memory, Object, kernel->var_ids + kernel->helpers.count);

@@ -77,8 +77,8 @@ struct Machine {
     Frame *frame;
     const Stmt *stmt;
     unsigned tangled; // enclosing statements that threads entered at different points
-    // A NaN's bits survive a move, but in a kernel that computes on floats nothing is sure to stay one: a
-    // compiler turns `x > c ? c : x` into a minimum, whose NaN is unspecified.
+    // A NaN's bits survive a move. But once one has been compared or computed on, what looks like a move may
+    // not be one: a compiler turns `x > c ? c : x` into a minimum, whose NaN is unspecified.
     bool nan_bits_are_unspecified;
     bool previewing;
     Evaluation result;

@@ -61,18 +61,29 @@ static size_t apply_to_all(Machine *machine, const Expr *expr, uint64_t *const *
     return count;
 }
 
-// Whether a plain bit-cast shows some thread the bits of a NaN.
-static bool exposes_nan(const Machine *machine, const Expr *expr, const uint64_t *operand, size_t *position) {
-    Scalar from = expr->args.items[0]->type->scalar;
-    if (expr->op != OP_BITCAST || expr->guarded || !scalar_is_float(from))
-        return false;
-    for (size_t i = 0; i < machine->active.count * expr->type->count; i++) {
-        if (real_is_nan(from, operand[i])) {
-            *position = i % machine->active.count;
-            return true;
+// The position of a thread for which an operand of type T is a NaN, or else the number of threads.
+static size_t find_nan(const Machine *machine, const Expr *expr, uint64_t *const *args) {
+    const Type *type = expr_operand_type(expr);
+    size_t count = machine->active.count;
+    for (size_t arg = 0; scalar_is_float(type->scalar) && arg < expr->args.count; arg++) {
+        for (size_t i = 0; expr->args.items[arg]->type == type && i < count * type->count; i++) {
+            if (real_is_nan(type->scalar, args[arg][i]))
+                return i % count;
         }
     }
-    return false;
+    return count;
+}
+
+static Fault note_nan_operand(Machine *machine, const Expr *expr) {
+    if (expr->op != OP_BITCAST) {
+        machine->nan_bits_are_unspecified |=
+            expr->op != OP_SELECT && expr->op != OP_OPAQUE && !machine->previewing;
+        return FAULT_NONE;
+    }
+    if (!expr->guarded && machine->nan_bits_are_unspecified)
+        return FAULT_NAN_BITS;
+    machine->result.idioms |= expr->guarded ? 0 : IDIOM_MOVED_NAN;
+    return FAULT_NONE;
 }
 
 static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
@@ -82,12 +93,8 @@ static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
     uint64_t *results = values_new(machine, expr->type);
     Fault fault = FAULT_NONE;
     size_t position = apply_to_all(machine, expr, args, results, &fault);
-    if (!fault && exposes_nan(machine, expr, args[0], &position)) {
-        if (machine->nan_bits_are_unspecified)
-            fault = FAULT_NAN_BITS;
-        else
-            machine->result.idioms |= IDIOM_MOVED_NAN;
-    }
+    if (!fault && (position = find_nan(machine, expr, args)) < machine->active.count)
+        fault = note_nan_operand(machine, expr);
     if (fault) {
         if (!machine->repair)
             machine_fault(machine, fault, expr, position);
