@@ -74,16 +74,17 @@ static size_t find_nan(const Machine *machine, const Expr *expr, uint64_t *const
     return count;
 }
 
-static Fault note_nan_operand(Machine *machine, const Expr *expr) {
+// Returns whether the operation shows bits that are unspecified.
+static bool note_nan_operand(Machine *machine, const Expr *expr) {
     if (expr->op != OP_BITCAST) {
         machine->nan_bits_are_unspecified |=
             expr->op != OP_SELECT && expr->op != OP_OPAQUE && !machine->previewing;
-        return FAULT_NONE;
+        return false;
     }
     if (!expr->guarded && machine->nan_bits_are_unspecified)
-        return FAULT_NAN_BITS;
+        return true;
     machine->result.idioms |= expr->guarded ? 0 : IDIOM_MOVED_NAN;
-    return FAULT_NONE;
+    return false;
 }
 
 static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
@@ -93,8 +94,11 @@ static uint64_t *apply_operation(Machine *machine, const Expr *expr) {
     uint64_t *results = values_new(machine, expr->type);
     Fault fault = FAULT_NONE;
     size_t position = apply_to_all(machine, expr, args, results, &fault);
-    if (!fault && (position = find_nan(machine, expr, args)) < machine->active.count)
-        fault = note_nan_operand(machine, expr);
+    size_t holds_nan = find_nan(machine, expr, args);
+    if (holds_nan < machine->active.count && note_nan_operand(machine, expr)) {
+        fault = FAULT_NAN_BITS;
+        position = holds_nan;
+    }
     if (fault) {
         if (!machine->repair)
             machine_fault(machine, fault, expr, position);
