@@ -121,13 +121,24 @@ static bool answered(const Probe *probe, WorkerKind kind) {
     return probe->kind == kind && reply_passed(&probe->answer.reply);
 }
 
+// Two .icd files may name one library by two of its links, which only loading it shows.
+static bool is_known_device(const Discovery *discovery, const Target *target) {
+    LIST_EACH(known, &discovery->targets) {
+        if (known->kind == TARGET_OPENCL && (!strchr(known->library, '/') || !strchr(target->library, '/')) &&
+            known->fingerprint == target->fingerprint && known->platform_index == target->platform_index &&
+            known->device_index == target->device_index && strcmp(known->device, target->device) == 0)
+            return true;
+    }
+    return false;
+}
+
 static void add_opencl_targets(Discovery *discovery, const Probe *probe, TargetSet *set) {
     for (size_t i = 0; i < probe_device_count(probe); i++) {
         DeviceFacts device = probe_device(probe, i);
         Target target = opencl_make_target(discovery->arena, probe->library, &device);
         if (discovery->query->want_checker && strcmp(target.compiler, "oclgrind") == 0)
             set->checker = arena_copy(discovery->arena, &target, 1, sizeof target);
-        if (!probe->checker_only)
+        if (!probe->checker_only && !is_known_device(discovery, &target))
             discovery_add(discovery, target);
     }
 }
