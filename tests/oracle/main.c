@@ -62,7 +62,8 @@ static Kernel *generated_kernel(Arena *arena, const Trial *trial, Witness witnes
 }
 
 // NULL if the witness cannot take the kernel.
-static const char *text_of_kernel(Arena *arena, const Kernel *kernel, Witness witness, const char *name) {
+static const char *text_of_kernel(Arena *arena, Case *each, Witness witness, const char *name) {
+    const Kernel *kernel = each->kernel;
     Error error;
     if (!kernel_check(kernel, &error))
         give_up(arena_format(arena, "%s: %s", name, error.message));
@@ -81,7 +82,7 @@ static const char *text_of_kernel(Arena *arena, const Kernel *kernel, Witness wi
     return copy;
 }
 
-static const char *text_of_file(Arena *arena, const char *path, Witness witness) {
+static const char *text_of_file(Arena *arena, Case *each, const char *path, Witness witness) {
     Error error;
     Buffer bytes = {0};
     if (!file_read(path, KERNEL_FILE_MAX_BYTES, &bytes, &error))
@@ -90,10 +91,10 @@ static const char *text_of_file(Arena *arena, const char *path, Witness witness)
     buffer_free(&bytes);
     if (!text_ends_with(path, ".ir"))
         return text_ends_with(path, language_extension(witnesses[witness].language)) ? text : NULL;
-    const Kernel *kernel = ir_parse(arena, path, text, strlen(text), &error);
-    if (!kernel)
+    each->kernel = ir_parse(arena, path, text, strlen(text), &error);
+    if (!each->kernel)
         give_up(error.message);
-    return text_of_kernel(arena, kernel, witness, path);
+    return text_of_kernel(arena, each, witness, path);
 }
 
 static bool make_case(Arena *arena, const Trial *trial, Witness witness, uint64_t number, Case *each) {
@@ -102,16 +103,16 @@ static bool make_case(Arena *arena, const Trial *trial, Witness witness, uint64_
     const char *stem;
     if (trial->is_table) {
         stem = arena_format(arena, "table%" PRIu64, number);
-        const Kernel *kernel = table_kernel(arena, language, witness == WITNESS_HOST_CUDA,
-                                            capabilities_for(trial, witness), number, seed, &each->labels);
-        each->text = kernel ? text_of_kernel(arena, kernel, witness, stem) : NULL;
+        each->kernel = table_kernel(arena, language, witness == WITNESS_HOST_CUDA,
+                                    capabilities_for(trial, witness), number, seed, &each->labels);
+        each->text = each->kernel ? text_of_kernel(arena, each, witness, stem) : NULL;
     } else if (trial->settings.operands.count) {
         stem = basename(trial->settings.operands.items[number]);
-        each->text = text_of_file(arena, trial->settings.operands.items[number], witness);
+        each->text = text_of_file(arena, each, trial->settings.operands.items[number], witness);
     } else {
         stem = arena_format(arena, "%" PRIu64, seed + number);
-        each->text =
-            text_of_kernel(arena, generated_kernel(arena, trial, witness, seed + number), witness, stem);
+        each->kernel = generated_kernel(arena, trial, witness, seed + number);
+        each->text = text_of_kernel(arena, each, witness, stem);
     }
     each->name = arena_format(arena, "%s-%s.%s", stem, witnesses[witness].name, language_extension(language));
     Error error;

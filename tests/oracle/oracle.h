@@ -19,6 +19,7 @@ typedef enum {
 typedef struct {
     const char *name; // of its file
     const char *text;
+    const Kernel *kernel; // NULL if it was not printed from IR
     KernelFile file;
     StringList labels; // what each column of `out` holds; may be empty
 } Case;

@@ -83,6 +83,8 @@ static uint64_t edge_integer(Pcg *random, unsigned bits) {
     case 2: return (uint64_t)pcg_below(random, 5) - 2;
     case 3: return (1ULL << (bits - 1)) - pcg_below(random, 2);
     case 4:
+        return ((1ULL << 24 | 1) << pcg_below(random, 39)) + pcg_below(random, 3) -
+               1; // halfway between floats
     case 5: {
         static const uint8_t bytes[] = {0, 0, 1, 0x7f, 0x80, 0x81, 0xff, 0xff};
         uint64_t value = 0;

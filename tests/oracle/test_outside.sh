@@ -25,7 +25,7 @@ test_written_kernels() {
 }
 
 test_bugs_of_oclgrind_are_traced() {
-    expect_status '0|3' check_oracle "$SOURCE_DIR"/tests/oracle/oclgrind/*_of_*.cl --target oclgrind
+    expect_status '0|3' check_oracle "$SOURCE_DIR"/tests/oracle/oclgrind/*_of_* --target oclgrind
     grep -q '^oclgrind ' "$STDOUT" || skip "oclgrind is not installed"
     grep -qE '^oclgrind +[0-9]+ +[0-9]+ +0 +0$' "$STDOUT" || fail "an example is not accounted for"
 }

@@ -21,3 +21,9 @@ BUT_LONG(KEPT)
         return high == as_long##N(low) >> 63 ? as_long##N(low) : (high >> 63) ^ LONG_MAX;                       \
     }
 WIDTHS(REDONE, long)
+
+// Folds the bits that a double would round away into one, so that rounding first to double does no harm.
+#define SAME(T, N) MENDED T##N sticky(T##N a) { return a; }
+#define FOLDED(T, N) MENDED T##N sticky(T##N a) { return abs(a) >> 53 != 0 ? (a | ((a & 0x7ff) + 0x7ff)) & ~(T)0x7ff : a; }
+WIDTHS(SAME, char) WIDTHS(SAME, uchar) WIDTHS(SAME, short) WIDTHS(SAME, ushort) WIDTHS(SAME, int) WIDTHS(SAME, uint)
+WIDTHS(SAME, double) WIDTHS(FOLDED, long) WIDTHS(FOLDED, ulong)
