@@ -1,5 +1,5 @@
-// A predicate that answers at random lets any construct survive into any pass, so every edit meets shapes that
-// no sensible bug would leave. WHIMS="FIRST COUNT" tries other seeds.
+// A predicate that answers at random lets any construct survive into any pass, so every edit meets shapes
+// that no sensible bug would leave. WHIMS="FIRST COUNT" tries other seeds.
 #include "gen/check.h"
 #include "gen/generate/generate.h"
 #include "gen/print/print.h"
@@ -25,9 +25,10 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
         const Evaluation *right = candidate->evaluation;
         assert_true(kernel_check(candidate->kernel, NULL));
         assert_int_equal(right->fault, FAULT_NONE);
-        assert_non_null(strstr(print_kernel(candidate->arena, candidate->kernel, whim->language).source, "k("));
+        assert_non_null(
+            strstr(print_kernel(candidate->arena, candidate->kernel, whim->language).source, "k("));
         bool is_large = survey_kernel(candidate->arena, candidate->kernel).nodes.count >= whim->least_nodes;
-        candidate->interesting = !current || (is_large && pcg_below(&whim->pcg, 100) < whim->percent);
+        candidate->interesting = !current || (is_large && pcg_percent(&whim->pcg, whim->percent));
         if (whim->is_wrong_code) {
             uint32_t *actual = arena_copy(candidate->arena, right->out, right->out_count, sizeof *actual);
             actual[pcg_below(&whim->pcg, (uint32_t)right->out_count)] ^= 1;
@@ -54,7 +55,9 @@ static void any_answers_give_sound_kernels(NO_STATE) {
     uint64_t first = range ? strtoull(range, &range, 10) : 1, count = range ? strtoull(range, NULL, 10) : 24;
     for (uint64_t seed = first; seed < first + count; seed++) {
         Arena arena = {0};
-        Whim whim = {.pcg = pcg_seeded(seed, 0), .language = seed % 2 ? LANG_CUDA : LANG_OPENCL, .is_wrong_code = seed % 3};
+        Whim whim = {.pcg = pcg_seed(seed, 0),
+                     .language = seed % 2 ? LANG_CUDA : LANG_OPENCL,
+                     .is_wrong_code = seed % 3};
         whim.percent = 30 + pcg_below(&whim.pcg, 70);
         whim.least_nodes = pcg_below(&whim.pcg, 150);
         Recipe recipe = recipe_default(seed, 1u << whim.language);
@@ -64,7 +67,12 @@ static void any_answers_give_sound_kernels(NO_STATE) {
         Evaluation evaluation;
         const Kernel *kernel = generate(&arena, &recipe, &evaluation);
         unsigned width = 1 + (unsigned)(seed % 4);
-        ReduceGoal goal = {.judge = judge, .context = &whim, .language = whim.language, .capabilities = recipe.capabilities, .width = &width, .patience = 400};
+        ReduceGoal goal = {.judge = judge,
+                           .context = &whim,
+                           .language = whim.language,
+                           .capabilities = recipe.capabilities,
+                           .width = &width,
+                           .patience = 400};
         if (range)
             print_message("seed %d\n", (int)seed);
         Reduction reduction = reduce(&arena, kernel, &goal);

@@ -31,6 +31,9 @@ static bool suits_goal(const Kernel *kernel, const ReduceGoal *goal) {
 }
 
 static bool make_sound(const Reducer *reducer, Specimen *specimen, Kernel *kernel, uint32_t flags) {
+    // Tidying takes the rules of the IR for granted.
+    if (!kernel_check(kernel, NULL))
+        return false;
     tidy_kernel(kernel, reducer->tidy);
     if (!kernel_check(kernel, NULL))
         return false;
