@@ -150,7 +150,7 @@ export function bucketPage(id, listUrl) {
       drawnCase = shownCase;
     }
     show(heading, bucketHeading(fresh, latest.now));
-    show(where, gridCard(fresh), reproduceCard(fresh, latest));
+    show(where, reproduceCard(fresh, latest), gridCard(fresh));
     show(evidence, evidenceCard(fresh));
     show(context, notesCard(fresh, latest.now), similarCard(fresh), detailsCard(fresh));
     triage.reflect(fresh, latest);

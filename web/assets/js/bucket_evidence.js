@@ -52,14 +52,22 @@ function levelOrder(a, b) {
 }
 
 /** @param {Bucket} bucket */
-export function gridCard({ results, first_bad, first_fixed }) {
-  const range = [first_bad && `First bad in ${first_bad}`, first_fixed && `Fixed in ${first_fixed}`];
+export function gridCard({ results: all, first_bad, first_fixed }) {
+  // Hits under other options add nothing to a cell that has the same verdict for this kernel.
+  const cellKey = (/** @type {SetupResult} */ result) =>
+    [compilerKey(result), result.level, result.verdict].join();
+  const tested = new Set(all.filter((result) => result.tested).map(cellKey));
+  const results = all.filter((result) => result.tested || !tested.has(cellKey(result)));
+  const range = [
+    first_bad && `Oldest version seen to fail: ${first_bad}`,
+    first_fixed && `Fixed in ${first_fixed}`,
+  ];
   return (
     results.length > 0 &&
     card(
       "Versions and levels",
       range.filter(Boolean).join(" · "),
-      gridTable(results),
+      h("div", "grid", gridTable(results)),
       results.some((result) => !result.tested) &&
         h("p", "muted", "* Another kernel of this bucket failed there. This one has not been tried."),
     )

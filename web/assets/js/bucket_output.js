@@ -27,7 +27,8 @@ function outputWords(bucket) {
       const place = `out[${index}]`;
       return {
         thread,
-        name: variable && variable !== place ? `${place} ${variable}` : place,
+        name:
+          variable && variable !== place && !variable.startsWith("column ") ? `${place} ${variable}` : place,
         expected,
         actual: actual[index],
       };

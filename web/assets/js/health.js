@@ -4,12 +4,12 @@ import { conditionBadge, gettingStarted } from "./condition.js";
 import { h, show } from "./dom.js";
 import { count, duration, plural, short } from "./format.js";
 import { bucketUrl, overviewUrl, TRAITS } from "./rows.js";
-import { ago, badge, card, compilerLabel, table, tile, titleOf } from "./widgets.js";
+import { ago, badge, card, compilerLabel, kindLabel, table, tile } from "./widgets.js";
 
 const MOST_PENDING_SHOWN = 6;
 const TWO_CHARTS_WIDTH = 860;
-// After a campaign has ended as asked, idle time gets no more of the plot than this share of the rest.
-const IDLE_SHARE = 0.25;
+// The time since the last campaign gets no more of a plot than this share of the rest.
+const IDLE_SHARE = 0.3;
 
 /** @param {Health} health */
 function healthTiles(health) {
@@ -32,10 +32,10 @@ function healthTiles(health) {
 }
 
 /** @param {Health} health @param {number} room */
-function chartCards({ series, condition, now, campaigns }, room) {
+function chartCards({ series, now, campaigns }, room) {
   if (!series.length) return null;
   const last = series[series.length - 1].end;
-  const idleEnd = condition === "stopped" ? Math.min(now, last + (last - series[0].start) * IDLE_SHARE) : now;
+  const idleEnd = Math.min(now, last + (last - series[0].start) * IDLE_SHARE);
   const end = campaigns.some((campaign) => campaign.alive) ? last : Math.max(last, idleEnd);
   const width = Math.max(240, (room > TWO_CHARTS_WIDTH ? room / 2 : room) - 40);
   /** @param {"bugs" | "rate"} field @param {string} label @param {string} unit @param {number} leastStep */
@@ -97,7 +97,8 @@ function pendingCard(rows, now) {
   const pending = [...rows.values()].filter((row) => TRAITS.pending.holds(row, now));
   const oldest = pending.sort((a, b) => a.first_seen - b.first_seen).slice(0, MOST_PENDING_SHOWN);
   const cells = oldest.map((row) => [
-    h("a", { class: "prose", href: bucketUrl(row.id) }, titleOf(row)),
+    h("a", { href: bucketUrl(row.id) }, h("code", "", row.id)),
+    kindLabel(row.kind),
     compilerLabel(row),
     duration(now - row.first_seen),
   ]);
@@ -106,7 +107,7 @@ function pendingCard(rows, now) {
     pending.length > oldest.length &&
       h("a", { href: overviewUrl({ only: "pending" }) }, `All ${count(pending.length)}`),
     cells.length
-      ? table(["Failure", "Compiler", ">Waiting"], cells)
+      ? table(["Failure", "Kind", "Compiler", ">Waiting"], cells)
       : h("p", "muted", "No failure is waiting."),
   );
 }

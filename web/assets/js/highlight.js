@@ -31,10 +31,27 @@ function anyOf(rules) {
 
 const SYNTAXES = { c: anyOf(C_RULES), ptx: anyOf(PTX_RULES), plain: /[^]+/g };
 
-/** Whether the word spells the operation: "min.s32" does "min". @param {string} word @param {string} operation */
+/**
+ * Whether the word spells the operation. Signatures name operations loosely: "setp.32" stands for
+ * "setp.ne.s32", "sext.s16" for "cvt.s32.s16", and "rotate.32" for a call of rotate.
+ * @param {string} word @param {string} operation
+ */
 function spells(word, operation) {
-  const bare = word.replace(/^_+/, "");
-  return bare === operation || bare.startsWith(`${operation}.`);
+  const [name, ...suffixes] = word.replace(/^_+/, "").split(".");
+  const [wanted, ...qualifiers] = operation.split(".");
+  if (wanted === "sext" || wanted === "zext") return name === "cvt" && suffixes.at(-1) === qualifiers[0];
+  const isPresent = (/** @type {string} */ qualifier) =>
+    suffixes.some((suffix) => suffix.endsWith(qualifier));
+  return name === wanted && (!suffixes.length || qualifiers.every(isPresent));
+}
+
+/** A string may be inline PTX. @param {string} text @param {string[]} operations */
+function markWords(text, operations) {
+  return text
+    .split(/([\w.]+)/)
+    .map((word) =>
+      word && operations.some((operation) => spells(word, operation)) ? h("mark", "", word) : word,
+    );
 }
 
 /** @param {string} line @param {RegExp} syntax @param {string[]} operations to be marked */
@@ -42,7 +59,7 @@ function colourLine(line, syntax, operations) {
   const pieces = [...line.slice(0, MOST_COLUMNS).matchAll(syntax)].map((match) => {
     const [word] = match;
     const role = Object.entries(match.groups ?? {}).find(([, text]) => text)?.[0];
-    if (role && operations.some((operation) => spells(word, operation))) return h("mark", "", word);
+    if (role === "call" || role === "string") return h("span", role, markWords(word, operations));
     return role && role !== "name" ? h("span", role, word) : word;
   });
   return line.length > MOST_COLUMNS ? [...pieces, " …"] : pieces;
