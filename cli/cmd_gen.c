@@ -22,6 +22,7 @@ typedef struct {
     uint64_t count;
     Stats *stats; // NULL without --stats
     json_t *listing;
+    FeatureSet seen; // in the kernels so far; kept only with --focus
     Error error;
 } Run;
 
@@ -53,6 +54,8 @@ static bool plan_seeds(Run *run) {
     if (!parse_features(&settings->focus, &run->first.focus, "--focus", &run->error) ||
         !parse_features(&settings->avoid, &run->first.avoid, "--avoid", &run->error))
         return false;
+    if (features_has(&run->first.focus, FEATURE_SUBGROUP))
+        run->first.capabilities |= CAPABILITY_SUBGROUPS;
     for (int each = 0; each < FEATURE_COUNT; each++) {
         if (features_has(&run->first.focus, (Feature)each) && features_has(&run->first.avoid, (Feature)each))
             return FAIL(&run->error, "%s is in both --focus and --avoid", feature_name((Feature)each));
@@ -140,6 +143,22 @@ static bool item_deliver(Run *run, Arena *arena, const Item *item, const Buffer 
     return !path || file_write(path, text->data, text->length, &run->error);
 }
 
+static void note_features(Run *run, const Kernel *kernel) {
+    FeatureSet held = kernel_traits(kernel).features;
+    for (size_t i = 0; i < COUNT_OF(held.words); i++)
+        run->seen.words[i] |= held.words[i];
+}
+
+// Dead regions do not show in the traits of a kernel.
+static void note_missed_focus(const Run *run) {
+    for (int each = 0; each < FEATURE_COUNT; each++) {
+        if (features_has(&run->first.focus, (Feature)each) && !features_has(&run->seen, (Feature)each) &&
+            each != FEATURE_DEAD)
+            output_note("no kernel holds %s: it is rare, or this --lang lacks it",
+                        feature_name((Feature)each));
+    }
+}
+
 static bool handle(Run *run, uint64_t position) {
     const Settings *settings = run->settings;
     Arena arena = {0};
@@ -150,6 +169,8 @@ static bool handle(Run *run, uint64_t position) {
         is_done = item_read(&arena, settings->operands.items[position], &item, &run->error);
     else
         item = item_generate(run, &arena, position);
+    if (is_done && settings->focus.count)
+        note_features(run, item.kernel);
     if (is_done && run->stats)
         stats_add(run->stats, item.kernel, run->first.seed + position);
     if (is_done && (!run->stats || settings->out))
@@ -170,6 +191,7 @@ static ExitStatus run_gen(const Settings *settings) {
         json_decref(run.listing);
         return output_fail(STATUS_USAGE, "%s", run.error.message);
     }
+    note_missed_focus(&run);
     if (run.stats)
         gen_stats_print(run.stats, settings->json);
     else if (run.listing)

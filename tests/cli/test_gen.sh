@@ -23,6 +23,13 @@ test_recipe_and_ir_give_the_same_kernel() {
     lanesmith gen --lang cl 5.ir | cmp - from_recipe
 }
 
+test_focus_beyond_the_defaults() {
+    expect_status 0 lanesmith gen --lang cl --focus asm
+    expect_stderr "no kernel holds asm"
+    expect_status 0 lanesmith gen --lang cl --focus subgroup --count 10 --stats --json
+    expect_json '.features.subgroup > 0'
+}
+
 test_refusals() {
     refused() {
         expect_status 2 lanesmith gen "${@:2}"

@@ -20,9 +20,9 @@ static const struct {
     {"bitcast", FEATURE_BITCAST, IN_BOTH, "idiom", "r0[0] = 1.0f;", 0, 0x3f800000},
     // Of 30, 20 and 40, the second sphere is the closest.
     {"struct", FEATURE_STRUCT, IN_BOTH, "strict", "p1 = r0;", 6, 2},
-    {"pun", FEATURE_PUN, IN_CUDA, "idiom", "((uint4 *)s0)[t].y = __byte_perm(((uint4 *)s0)[t].y,", 5,
+    {"pun", FEATURE_PUN, IN_CUDA, "idiom", "((uint4 *)s0)[t].y = __byte_perm(((uint4 *)s0)[t].y,", 1,
      0x04050607},
-    {"pun_union", FEATURE_PUN, IN_BOTH, "strict", "s0[t].m1.y = __byte_perm(s0[t].m1.y,", 5, 0x04050607},
+    {"pun_union", FEATURE_PUN, IN_BOTH, "strict", "s0[t].m1.y = __byte_perm(s0[t].m1.y,", 1, 0x04050607},
 };
 
 static void test_seeds(NO_STATE) {

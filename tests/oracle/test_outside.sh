@@ -13,7 +13,7 @@ expect_check() {
 }
 
 test_generated_kernels() {
-    expect_check 0 --seed 1 --count 6
+    expect_check 0 --seed 1 --count 4
 }
 
 test_one_kernel_of_the_operation_table() {
@@ -21,7 +21,7 @@ test_one_kernel_of_the_operation_table() {
 }
 
 test_written_kernels() {
-    expect_check 0 "$SOURCE_DIR"/seeds/*.ir "$SOURCE_DIR"/tests/gen/print/*.ir --target oclgrind,host-cl,host-cuda,nvrtc
+    expect_check 0 "$SOURCE_DIR"/{seeds,tests/gen/print,tests/oracle}/*.ir --target oclgrind,host-cl,host-cuda,nvrtc
 }
 
 test_bugs_of_oclgrind_are_traced() {

@@ -43,7 +43,8 @@ ORDERED(int) ORDERED(U) ORDERED(L) ORDERED(UL)
 inline int abs(int a) { return a < 0 ? -a : a; }
 inline L llabs(L a) { return a < 0 ? -a : a; }
 
-#define ATOMIC(name, value) template <class T> T name(T *p, T b) { T a = *p; *p = (T)(value); return a; }
+#define OVERLOAD(T, name, value) inline T name(T *p, T b) { T a = *p; *p = (T)(value); return a; }
+#define ATOMIC(name, value) OVERLOAD(int, name, value) OVERLOAD(U, name, value) OVERLOAD(UL, name, value)
 ATOMIC(atomicAdd, (Wide)a + b) ATOMIC(atomicSub, (Wide)a - b) ATOMIC(atomicMin, min(a, b))
 ATOMIC(atomicMax, max(a, b)) ATOMIC(atomicAnd, a & b) ATOMIC(atomicOr, a | b) ATOMIC(atomicXor, a ^ b)
 
