@@ -65,6 +65,7 @@ static const char *chain_in(Arena *arena, const char *body) {
 static void faces_of_one_bug_give_one_chain(NO_STATE) {
     static const char *const faces[] = {
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s32.s16 %r3, %rs2;",
+        "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; mul.wide.s16 %r3, %rs2, 5;",
         "cvt.u16.u32 %rs1, %r1; sub.u16 %rs2, 0, %rs1; mov.b16 %rs3, %rs2; cvt.s32.s16 %r3, %rs3;",
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s64.s16 %rd5, %rs2; st.global.u64 [%rd2], %rd5;",
     };
@@ -206,7 +207,7 @@ static void a_bypass_keeps_the_values(NO_STATE) {
 
 static void a_cure_survives_its_text_and_grows(NO_STATE) {
     static const char text[] =
-        "stage ptxas\nptx neg.s16 sext.s16\nopaque neg.16>sext.16 shared loop\nmark a>b c>d\n";
+        "stage ptxas\nptx neg.s16 sext.s16\nopaque neg.16>sext.16 shared loop mul.16\nmark a>b c>d\n";
     Arena arena = {0};
     Cure cure = cure_parse(&arena, text);
     assert_string_equal(cure_text(&arena, &cure), text);

@@ -149,47 +149,64 @@ Dataflow dataflow_of(Arena *arena, const char *ptx) {
 
 // ---- Chains ----
 
-const char *link_name(Arena *arena, const Link *link) {
-    return arena_format(arena, "%s>%s", instruction_class(arena, link->from),
-                        instruction_class(arena, link->to));
+// The machine has no 16-bit arithmetic. Whatever needs the bits above a half starts by extending it, and that
+// is the step that meets the producer.
+static const char *reader_class(Arena *arena, const Link *link) {
+    static const char *const extenders[] = {"shr",  "mul.wide", "mul.hi", "mad.wide", "mad.hi",
+                                            "setp", "min",      "max",    "abs",      "div",
+                                            "rem",  "sad",      "cvt.rn", "cvt.sat"};
+    const char *suffix = strrchr(link->to->opcode, '.');
+    bool is_signed = suffix && strcmp(suffix, ".s16") == 0;
+    for (size_t i = 0; i < COUNT_OF(extenders) && suffix && (is_signed || strcmp(suffix, ".u16") == 0); i++) {
+        if (is_named(link->to, extenders[i]) && link->function->registers.items[link->reg].bits == 16)
+            return is_signed ? "sext.s16" : "zext.u16";
+    }
+    return instruction_class(arena, link->to);
 }
 
-static StringList longest_from(Arena *arena, const LinkList *links, const PtxInstruction *start,
-                               size_t room) {
+const char *link_name(Arena *arena, const Link *link) {
+    return arena_format(arena, "%s>%s", instruction_class(arena, link->from), reader_class(arena, link));
+}
+
+// The classes of the readers on the longest path that starts with the link.
+static StringList longest_from(Arena *arena, const LinkList *links, const Link *first, size_t room) {
     StringList best = {0};
     LIST_EACH(link, links) {
-        StringList rest = link->from == start && room > 1 ? longest_from(arena, links, link->to, room - 1)
-                                                          : (StringList){0};
+        StringList rest = link->from == first->to && room > 1 ? longest_from(arena, links, link, room - 1)
+                                                              : (StringList){0};
         best = rest.count > best.count ? rest : best;
     }
-    LIST_INSERT(arena, &best, 0, instruction_class(arena, start));
+    LIST_INSERT(arena, &best, 0, reader_class(arena, first));
     return best;
 }
 
 StringList chain_of(Arena *arena, const LinkList *links) {
     StringList best = {0};
     LIST_EACH(link, links) {
-        StringList chain = longest_from(arena, links, link->from, MAX_CHAIN);
+        StringList chain = longest_from(arena, links, link, MAX_CHAIN - 1);
+        LIST_INSERT(arena, &chain, 0, instruction_class(arena, link->from));
         best = chain.count > best.count ? chain : best;
     }
     return best;
 }
 
-static bool starts_chain(const Dataflow *dataflow, const Link *link, const char *const *classes,
-                         size_t count) {
-    if (strcmp(instruction_class(dataflow->arena, link->from), classes[0]) != 0 ||
-        strcmp(instruction_class(dataflow->arena, link->to), classes[1]) != 0)
+// Whether some path that starts with the link has readers of these classes.
+static bool has_readers(const Dataflow *dataflow, const Link *link, const char *const *classes,
+                        size_t count) {
+    if (strcmp(reader_class(dataflow->arena, link), classes[0]) != 0)
         return false;
     LIST_EACH(next, &dataflow->links) {
-        if (count > 2 && next->from == link->to && starts_chain(dataflow, next, classes + 1, count - 1))
+        if (count > 1 && next->from == link->to && has_readers(dataflow, next, classes + 1, count - 1))
             return true;
     }
-    return count == 2;
+    return count == 1;
 }
 
 void dataflow_find(const Dataflow *dataflow, const StringList *chain, LinkList *found) {
     LIST_EACH(link, &dataflow->links) {
-        if (chain->count > 1 && starts_chain(dataflow, link, chain->items, chain->count))
+        if (chain->count > 1 &&
+            strcmp(instruction_class(dataflow->arena, link->from), chain->items[0]) == 0 &&
+            has_readers(dataflow, link, chain->items + 1, chain->count - 1))
             LIST_PUSH(dataflow->arena, found, *link);
     }
 }

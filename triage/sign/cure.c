@@ -18,15 +18,20 @@ static StringList split(Arena *arena, const char *text, const char *separators) 
     return pieces;
 }
 
-// "REMEDY SHAPE FACT...".
+// "REMEDY SHAPE NEED...", where a need is a fact or an operation.
 static void parse_prescription(Arena *arena, const StringList *words, Cure *cure) {
     Prescription prescription = {.rule.shape = words->items[1]};
     Remedy *remedy = &prescription.rule.remedy;
     while (*remedy < REMEDY_COUNT && strcmp(remedy_name(*remedy), words->items[0]) != 0)
         ++*remedy;
-    for (Fact fact = 0; fact < FACT_COUNT; fact++) {
-        if (strings_hold(&(StringList){words->items + 2, words->count - 2, 0}, fact_info(fact)->name))
+    for (size_t i = 2; i < words->count; i++) {
+        Fact fact = 0;
+        while (fact < FACT_COUNT && strcmp(fact_info(fact)->name, words->items[i]) != 0)
+            fact++;
+        if (fact < FACT_COUNT)
             prescription.facts |= 1u << fact;
+        else
+            strings_add(arena, &prescription.operations, words->items[i]);
     }
     if (*remedy < REMEDY_COUNT)
         LIST_PUSH(arena, &cure->prescriptions, prescription);
@@ -69,6 +74,8 @@ const char *cure_text(Arena *arena, const Cure *cure) {
             if (each->facts >> fact & 1)
                 buffer_printf(&out, " %s", fact_info(fact)->name);
         }
+        LIST_EACH(operation, &each->operations)
+            buffer_printf(&out, " %s", *operation);
         buffer_putc(&out, '\n');
     }
     LIST_EACH(mark, &cure->marks)
@@ -123,7 +130,14 @@ static void find_links(const Examination *examination, const Cure *cure, LinkLis
 
 static void find_sites(Examination *examination, const Cure *cure, SiteList *sites) {
     LIST_EACH(each, &cure->prescriptions) {
-        if (!(each->facts & ~examination->patient.facts))
+        bool applies = !(each->facts & ~examination->patient.facts);
+        LIST_EACH(operation, &each->operations) {
+            SiteList found = {0};
+            if (applies)
+                patient_find(&examination->patient, (Rule){REMEDY_BYPASS, *operation}, &found);
+            applies = found.count;
+        }
+        if (applies)
             patient_find(&examination->patient, each->rule, sites);
     }
 }

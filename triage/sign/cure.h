@@ -6,10 +6,11 @@
 #include "triage/sign/chain.h"
 #include "triage/sign/remedy.h"
 
-// A rule, for kernels that hold all of `facts`.
+// A rule, for kernels that hold all of `facts` and `operations`.
 typedef struct {
     Rule rule;
     FactSet facts;
+    StringList operations; // their shapes
 } Prescription;
 
 typedef struct {

@@ -60,6 +60,8 @@ static const char *phrase_of_operation(Arena *arena, const char *name) {
         return name[0] == 's' ? "sign extension" : "zero extension";
     if (strncmp(name, "trunc.", 6) == 0 && name[6] != 'f')
         return arena_format(arena, "truncation to %s bits", name + 6);
+    if (strcmp(name, "setp") == 0)
+        return "a comparison";
     if (strncmp(name, "minmax.", 7) == 0)
         return arena_format(arena, "min/max.%s", name + 7);
     const char *width = strchr(name, '.');
@@ -77,7 +79,8 @@ static const char *subject_of(const Findings *findings, const StringList *operat
         if (findings->facts >> fact & 1 && fact != FACT_WARP && fact != FACT_ATOMIC)
             LIST_PUSH(arena, &settings, fact_info(fact)->phrase);
     }
-    bool is_sequence = findings->chain_is_linked || (!findings->chain.count && findings->sites.count);
+    bool is_sequence =
+        findings->chain_is_linked || (!findings->chain.count && findings->sites.count && !findings->facts);
     const char *computed = strings_join(arena, &steps, is_sequence ? " then " : " with ");
     const char *setting = strings_join(arena, &settings, " in ");
     if (*computed && *setting)
@@ -85,13 +88,44 @@ static const char *subject_of(const Findings *findings, const StringList *operat
     return *computed ? computed : *setting ? setting : "a plain load and store";
 }
 
-// What the first wrong word says of the fault.
+static bool names_hold(const StringList *names, const char *part) {
+    LIST_EACH(name, names) {
+        if (strstr(*name, part))
+            return true;
+    }
+    return false;
+}
+
+// Whether the kernel's one thread gets the most negative value of a type from some arithmetic.
+static bool computes_minimum(const Findings *findings) {
+    const Survey *survey = &findings->patient->survey;
+    const Trace *traces = survey_trace(findings->arena, survey);
+    for (size_t i = 0; i < survey->nodes.count && kernel_threads(survey->kernel) == 1; i++) {
+        const Expr *expr = survey->nodes.items[i].expr;
+        if (!expr || expr->kind != EXPR_OP || expr->op == OP_CONVERT || !type_is_integer(expr->type) ||
+            !traces[i].values)
+            continue;
+        Scalar as_signed = scalar_integer(scalar_bits(expr->type->scalar), true);
+        if (scalar_wrap(as_signed, traces[i].values[0]) == scalar_min(as_signed))
+            return true;
+    }
+    return false;
+}
+
+// What the operations and the first wrong word say of the fault.
 static const char *symptom_of(const Findings *findings, const StringList *operations) {
     const Trial *trial = findings->trial;
     uint32_t expected = trial->expected[trial->first_wrong], actual = trial->actual[trial->first_wrong];
-    bool low_half_is_right = (uint16_t)expected == (uint16_t)actual;
-    if (low_half_is_right && operations->count > 1 && is_extension(operations->items[operations->count - 1]))
-        return "loses the wrap";
+    bool negates = names_hold(operations, "neg"), extends = names_hold(operations, "ext.");
+    if ((negates || names_hold(operations, "abs")) && computes_minimum(findings))
+        return negates ? "loses the wrap" : "is wrong for the most negative value";
+    if (names_hold(operations, "sat") &&
+        (expected == UINT32_MAX || expected == INT32_MAX || expected == 1u << 31 || !expected))
+        return "fails to saturate";
+    if (negates && actual == 0u - expected)
+        return "loses the negation";
+    if (extends && (uint16_t)expected == (uint16_t)actual)
+        return expected >> 16 == UINT16_MAX && !(actual >> 16) ? "loses the sign" : "gives wrong upper bits";
     return "gives a wrong result";
 }
 

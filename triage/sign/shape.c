@@ -41,7 +41,7 @@ const FactInfo *fact_info(Fact fact) {
         [FACT_WARP] = {"warp", "a warp operation", FEATURE_WARP},
         [FACT_ATOMIC] = {"atomic", "an atomic", FEATURE_ATOMIC},
         [FACT_TEXTURE] = {"texture", "a texture read", FEATURE_TEXTURE},
-        [FACT_PUN] = {"pun", "memory seen through a union or a cast", FEATURE_PUN},
+        [FACT_PUN] = {"pun", "a union or a cast pointer", FEATURE_PUN},
         [FACT_STRUCT_COPY] = {"struct-copy", "a struct copy", FEATURE_STRUCT},
         [FACT_CALL] = {"call", "a call", FEATURE_CALL},
         [FACT_SHARED] = {"shared", "shared memory", FEATURE_SHARED},

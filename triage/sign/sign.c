@@ -80,24 +80,31 @@ static RuleList rules_that_cure(Lab *lab, Patient *patient, const RuleList *rule
     return cures;
 }
 
-// The cure should defuse the bug in a large kernel and little else: it is the rule with the fewest sites in
-// the original that cures that too. Where none does, it is the first.
-static Rule choose_cure(Lab *lab, Arena *arena, const Kernel *original, RuleList rules, size_t checks) {
-    Patient large = patient_of(arena, original, lab->bench.job.target->language);
-    size_t *counts = ARENA_ARRAY(arena, size_t, rules.count);
+// How much of a large kernel a rule disturbs: a site in a statement counts for many in a value.
+static size_t breadth_of(Patient *large, Rule rule, bool among_threads) {
+    enum { STATEMENT_WEIGHT = 16 };
+    // Among threads it is the other way round, since the operations there are incidental.
+    bool is_heavy = (tier_of(rule) == TIER_STRUCTURE) != among_threads;
+    return sites_of(large, rule).count * (is_heavy ? STATEMENT_WEIGHT : 1);
+}
+
+// The cure should defuse the bug in a large kernel and little else: it is the narrowest rule that cures the
+// original too, or else the last.
+static Rule choose_cure(Lab *lab, Patient *large, RuleList rules, size_t checks, bool among_threads) {
+    size_t *breadths = ARENA_ARRAY(large->arena, size_t, rules.count);
     for (size_t i = 0; i < rules.count; i++)
-        counts[i] = sites_of(&large, rules.items[i]).count;
+        breadths[i] = breadth_of(large, rules.items[i], among_threads);
     for (size_t attempt = 0; attempt < checks && rules.count > 1; attempt++) {
         size_t best = 0;
         for (size_t i = 1; i < rules.count; i++)
-            best = counts[i] && (!counts[best] || counts[i] < counts[best]) ? i : best;
-        if (!counts[best])
+            best = breadths[i] && (!breadths[best] || breadths[i] < breadths[best]) ? i : best;
+        if (!breadths[best])
             break;
-        counts[best] = 0;
-        if (rules_that_cure(lab, &large, &(RuleList){&rules.items[best], 1, 1}, &(StringList){0}).count)
+        breadths[best] = 0;
+        if (rules_that_cure(lab, large, &(RuleList){&rules.items[best], 1, 1}, &(StringList){0}).count)
             return rules.items[best];
     }
-    return rules.items[0];
+    return rules.items[rules.count - 1];
 }
 
 static void add_operation(Findings *findings, Expr *expr) {
@@ -153,10 +160,19 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
         find_operations(findings, &cures, i);
     LIST_EACH(rule, &cures)
         patient_find(findings->patient, *rule, &findings->sites);
-    if (cures.count) {
-        Rule rule = choose_cure(lab, findings->arena, original, cures, is_slow ? 1 : MAX_CURES_CHECKED);
-        LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){rule, findings->facts});
+    if (!cures.count)
+        return;
+    Patient large = patient_of(findings->arena, original, findings->target->language);
+    Prescription prescription = {
+        choose_cure(lab, &large, cures, is_slow ? 1 : MAX_CURES_CHECKED, among_threads),
+        findings->facts,
+        {0}};
+    LIST_EACH(operation, &findings->operations) {
+        if (tier_of(prescription.rule) == TIER_STRUCTURE && !operation_is_filler(*operation))
+            strings_add(findings->arena, &prescription.operations,
+                        shape_of_operation(findings->arena, *operation));
     }
+    LIST_PUSH(findings->arena, &findings->cure.prescriptions, prescription);
 }
 
 // The links of the PTX whose hiding cures the kernel.
@@ -233,15 +249,15 @@ static void add_marks(Findings *findings, const Dataflow *dataflow, const LinkLi
     }
 }
 
-static void experiment_on_ptx(Examination *examination, Findings *findings) {
+static void experiment_on_ptx(Examination *examination, Findings *findings, const char *ptx) {
     Arena *arena = findings->arena;
-    Dataflow dataflow = dataflow_of(arena, findings->trial->ptx);
+    Dataflow dataflow = dataflow_of(arena, ptx);
     LinkList links = links_at_fault(examination);
     bool is_direct = links.count;
     if (!is_direct)
         links = links_broken_by_cures(findings, &dataflow);
     add_marks(findings, &dataflow, &links);
-    if (examination->stage != STAGE_PTXAS || (findings->facts && !is_direct))
+    if (findings->cure.stage != STAGE_PTXAS || (findings->facts && !is_direct))
         return;
     if (is_direct || examination->ptx != PTX_FAILS_TOO)
         findings->chain = chain_of(arena, &links);
@@ -250,6 +266,15 @@ static void experiment_on_ptx(Examination *examination, Findings *findings) {
         LIST_PUSH(arena, &findings->cure.chains, findings->chain);
     else
         findings->chain = dataflow.opcodes;
+}
+
+// Where ptxas died or hung, the PTX that it was given takes another compile.
+static const char *ptx_of(Lab *lab, Arena *arena, const Trial *failure, Stage stage) {
+    Job job = lab->bench.job;
+    if (*failure->ptx || stage != STAGE_PTXAS || job.target->language != LANG_CUDA)
+        return failure->ptx;
+    job.skip_ptxas = job.compile_only = job.want_ptx = true;
+    return lab_run_as(lab, arena, failure->kernel, job).ptx;
 }
 
 Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const Kernel *original) {
@@ -261,7 +286,7 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
     experiment_on_source(lab, &findings, original);
-    if (verdict_is_of_run(reduced->verdict))
-        experiment_on_ptx(&examination, &findings);
+    if (!*findings.cure.message)
+        experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
     return findings_name(&findings);
 }
