@@ -42,6 +42,7 @@ typedef struct {
     const Level *levels;
     size_t level_count;
 
+    const char *platform;                  // OpenCL: CL_PLATFORM_NAME; else NULL
     const char *library;                   // the libnvrtc or the ICD
     uint32_t platform_index, device_index; // within that ICD, or among the CUDA devices
     uint64_t device_memory;                // bytes; it bounds the workers that hold a context on a GPU

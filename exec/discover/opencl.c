@@ -64,6 +64,7 @@ Target opencl_make_target(Arena *arena, const char *library, const DeviceFacts *
         .levels = levels,
         .level_count = COUNT_OF(levels),
         .library = library,
+        .platform = arena_strdup(arena, device->platform),
         .platform_index = device->platform_index,
         .device_index = device->device_index,
         .device_memory = device->memory,

@@ -73,7 +73,7 @@ test_what_does_not_repeat_is_one_flaky_row() {
 test_a_miscompile_is_reduced_and_blamed() {
     local planted=(--nvrtc "$BINARY_DIR/tests/standin_nvrtc" --target ptx --arch 90)
     need_target ptx "${planted[@]}"
-    STANDIN_NVRTC_FAULTS=shift expect_status 1 lanesmith fuzz "${planted[@]}" --db db --replay --seed 1 --kernels 1 --json
+    STANDIN_NVRTC_FAULTS='shift' expect_status 1 lanesmith fuzz "${planted[@]}" --db db --replay --seed 1 --kernels 1 --json
     expect_json '.replayed >= 5 and (.findings | all(.reduced and (.suspect | not)) and
         any(.kind == "wrong-code" and .stage == "nvvm" and .interpreted))'
     expect_status 0 lanesmith export --db db --out found

@@ -18,6 +18,7 @@ Setup evidence_setup(Arena *arena, const Bench *bench, const Trial *trial) {
                    .version = target->version,
                    .device = target->device,
                    .driver = target->driver,
+                   .platform = target->platform,
                    .level = bench->job.level->name,
                    .options = join(arena, bench->job.level->options, trial->options ? trial->options : "")};
 }

@@ -234,12 +234,13 @@ static void charge_generation(Campaign *campaign, Arena *arena, const FuzzOrder 
 
 // Whether the lane has lately had nothing but bad outcomes.
 static bool count_trial(Campaign *campaign, Lane *lane, size_t level, const Origin *origin,
-                        const Trial *trial) {
+                        const Trial *trial, double waited) {
     double seconds = trial_seconds(trial);
     campaign_lock(campaign);
     campaign->costs[COST_COMPILE] += trial->compile_seconds;
     campaign->costs[COST_RUN] += trial->run_seconds;
-    schedule_charge(&campaign->schedule, lane->share, seconds);
+    // A job that waits for its device, or for a worker to start, keeps a core from the other targets too.
+    schedule_charge(&campaign->schedule, lane->share, fmax(seconds, waited));
     if (origin->is_steered && !trial->trouble) {
         schedule_record_kernel(&campaign->schedule, lane->share, level, &origin->steered.features, seconds);
         steering_record_kernel(lane->steering, &origin->steered, seconds);
@@ -259,8 +260,10 @@ static bool try_at(Campaign *campaign, Lane *lane, size_t level, const Origin *o
                    const Evaluation *evaluation) {
     Arena arena = {0};
     Bench bench = rig_bench(&campaign->settings.rig, lane->target, &lane->target->levels[level]);
+    double began = clock_monotonic();
     Trial trial = bench_try(&arena, &bench, kernel, evaluation);
-    bool is_doubtful = count_trial(campaign, lane, level, origin, &trial) || trial.trouble;
+    bool is_doubtful =
+        count_trial(campaign, lane, level, origin, &trial, clock_monotonic() - began) || trial.trouble;
     if ((!is_doubtful || outage_check(campaign, lane, level)) && trial_failed(&trial))
         failure_handle(campaign, lane, &bench, origin, &trial);
     arena_free(&arena);

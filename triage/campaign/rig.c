@@ -4,10 +4,10 @@ enum { ATTEMPTS = 3, PROBE_THREADS = 2, PROBE_LOG_BYTES = 200 };
 
 static const char *const PROBE_SOURCES[LANG_COUNT] = {
     [LANG_OPENCL] = "kernel void k(global const uint *in, global uint *out) {\n"
-                    "    out[get_local_id(0)] = in[get_local_id(0)];\n"
+                    "    out[get_local_id(0)] = in[get_local_id(0)] + 1;\n"
                     "}\n",
     [LANG_CUDA] = "extern \"C\" __global__ void k(const unsigned *in, unsigned *out) {\n"
-                  "    out[threadIdx.x] = in[threadIdx.x];\n"
+                  "    out[threadIdx.x] = in[threadIdx.x] + 1;\n"
                   "}\n",
 };
 
@@ -50,7 +50,7 @@ static void explain_probe(Probe *probe, const JobResult *result, Verdict verdict
 
 Probe bench_probe(const Bench *bench) {
     static const uint32_t block[3] = {PROBE_THREADS, 1, 1}, grid[3] = {1, 1, 1},
-                          words[PROBE_THREADS] = {3, 5};
+                          words[PROBE_THREADS] = {3, 5}, expected[PROBE_THREADS] = {4, 6};
     Arena arena = {0};
     Launch launch = launch_standard(&arena, block, grid, words, PROBE_THREADS, PROBE_THREADS, false);
     Job job = bench->job;
@@ -67,7 +67,7 @@ Probe bench_probe(const Bench *bench) {
         pool_run(bench->pool, &job, &result);
         probe.seconds += result.compile_seconds + result.run_seconds;
     }
-    Verdict verdict = result_judge(&result, words, PROBE_THREADS, NULL);
+    Verdict verdict = result_judge(&result, expected, PROBE_THREADS, NULL);
     probe.trouble = result.trouble;
     probe.works = verdict == VERDICT_PASS;
     if (!probe.works)

@@ -13,7 +13,7 @@ static const double FIRST_GUESS_SECONDS = 0.2, TYPICAL_SMOOTHING = 0.1;
 typedef enum { CLASS_CUDA, CLASS_OPENCL_GPU, CLASS_OPENCL_HOST, CLASS_PTX, CLASS_COUNT } TargetClass;
 
 // Members of a class divide its weight, so a further NVRTC version takes no time from OpenCL.
-static const double WEIGHTS_WITH_CUDA[CLASS_COUNT] = {74, 10, 9, 7};
+static const double WEIGHTS_WITH_CUDA[CLASS_COUNT] = {80, 7, 7, 6};
 static const double WEIGHTS_WITHOUT_CUDA[CLASS_COUNT] = {0, 60, 20, 20};
 
 static TargetClass class_of(const Target *target) {
