@@ -76,15 +76,15 @@ test_the_time_limit_cuts_a_compile_short() {
     expect_json '.ended == "time limit" and .runs == 0'
 }
 
-test_a_database_that_cannot_grow_ends_the_run() {
+test_a_database_that_cannot_be_written_ends_the_run() {
     need_standin
     need_program prlimit
-    STANDIN_ICD_BLOCK='' expect_status 3 fuzz --db db --time 0.1
-    STANDIN_ICD_REJECT=$EVERY_KERNEL expect_status 3 prlimit --fsize="$(stat -c %s db/data.mdb)" \
-        lanesmith fuzz "${STANDIN[@]}" --db db
-    cat "$STDERR"
-    expect_not_in_file "$STDERR" "set aside"
-    expect_status 0 lanesmith list --db db
+    STANDIN_ICD_BLOCK='' lanesmith fuzz "${STANDIN[@]}" --db db --jobs 1 --compile-timeout 1h >"$STDOUT" 2>"$STDERR" &
+    wait_until grep fuzzing "$STDERR"
+    prlimit --pid $! --fsize=8192
+    expect_exit 3 $!
+    expect_stderr "cannot write to the database"
+    expect_rows db 'length == 0'
 }
 
 test_kills_at_random_moments() {

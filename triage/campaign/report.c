@@ -180,7 +180,8 @@ static void print_findings(Buffer *out, Arena *arena, const CampaignReport *repo
         unreduced += finding->bucket && bucket_is_pending(&finding->bucket->row);
     }
     if (counting == 0)
-        buffer_puts(out, "\nNothing new.\n");
+        buffer_puts(out, report_shortfall(arena, report) ? "\nNo finding, but no pass either.\n"
+                                                         : "\nNothing new.\n");
     else
         buffer_printf(out, "\n%zu new finding%s:\n", counting, plural(counting));
     LIST_EACH(finding, &report->findings) {
