@@ -83,6 +83,7 @@ run_one_test() (
     cd "$scratch/$1"
     touch "$STDOUT" "$STDERR"
     # Not inside $(...), where a failure does not end the test.
+    # shellcheck disable=SC2034 # the trap reads it
     test_depth=$BASH_SUBSHELL
     trap '((BASH_SUBSHELL > test_depth)) || echo "${BASH_SOURCE[0]}:$LINENO: failed: $BASH_COMMAND" >&2' ERR
     trap stop_background_jobs EXIT

@@ -59,7 +59,10 @@ test_shards_survive_a_requeue_and_merge() {
     need_program slurmctld
     start_slurm
     mkdir node-disk
-    CPUS=1 SLICE_SECONDS=45 LOCAL_DISK=$PWD/node-disk "$SOURCE_DIR/config/slurm.sh" results 2 2 --target cl:pocl >submitted
+    # A planted crash, in the kernels that use `rotate`, gives both shards something to count.
+    export STANDIN_ICD_CRASH='rotate('
+    CPUS=1 SLICE_SECONDS=45 LOCAL_DISK=$PWD/node-disk "$SOURCE_DIR/config/slurm.sh" results 2 2 \
+        --icd "$BINARY_DIR/tests/standin_icd/libstandin_icd.so" --target cl >submitted
     local array first second
     read -r _ array _ <submitted
     wait_until 120 test -s "results/logs/$array-1.seconds"
