@@ -9,7 +9,8 @@
 enum {
     HANG_CANDIDATES = 80, // each that is interesting costs a whole limit
     SLOWER_THAN_USUAL = 10,
-    LEAST_LIMIT = 2, // seconds
+    USUAL_NODES = 1000, // of a generated kernel
+    RUN_LIMIT = 2,      // seconds
     MAX_CONFIRMATIONS = 4,
 };
 
@@ -18,6 +19,7 @@ typedef struct {
     Arena *arena;
     Lab lab;
     double began;
+    double usual_seconds; // that a compile takes
     Suspects suspects;
     Trial first;
     Stage stage;
@@ -104,28 +106,34 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
     return !inquiry->lab.trouble && !inquiry->explained_by;
 }
 
+// Sets limits near what is normal for a kernel of this size, so that a hang costs little. An OpenCL runtime's
+// first compile in a new worker takes over a second.
+static void scale_limits(Inquiry *inquiry, const Kernel *kernel) {
+    Job *job = &inquiry->lab.bench.job;
+    const Job *real = &inquiry->request->bench.job;
+    Arena arena = {0};
+    double size = (double)MIN_OF(survey_kernel(&arena, kernel).nodes.count, USUAL_NODES) / USUAL_NODES;
+    arena_free(&arena);
+    double least = job->target->language == LANG_CUDA ? 1 : 3;
+    double limit = MAX_OF(least, SLOWER_THAN_USUAL * inquiry->usual_seconds * size);
+    job->compile_limit = MIN_OF(limit, real->compile_limit > 0 ? real->compile_limit : POOL_COMPILE_LIMIT);
+    job->run_limit = real->run_limit > 0 ? MIN_OF(real->run_limit, RUN_LIMIT) : RUN_LIMIT;
+}
+
+// The pool's mean, which the hangs themselves push up.
+static double usual_compile_seconds(const Bench *bench) {
+    const double most = 0.5;
+    PoolStats stats = pool_stats(bench->pool, bench->job.target);
+    return stats.runs ? MIN_OF(stats.compile_seconds / (double)stats.runs, most) : most;
+}
+
 static void improved(void *context, const Kernel *kernel) {
     Inquiry *inquiry = context;
     LIST_PUSH(inquiry->arena, &inquiry->history, kernel_clone(inquiry->arena, kernel));
+    if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
+        scale_limits(inquiry, kernel);
     if (inquiry->request->improved)
         inquiry->request->improved(inquiry->request->context, kernel, effort_of(inquiry));
-}
-
-// The job for candidates and experiments: no ptxas where it has no part, and limits near what is normal.
-static Job quick_job(const Inquiry *inquiry) {
-    Job job = inquiry->lab.bench.job;
-    PoolStats stats = pool_stats(inquiry->lab.bench.pool, job.target);
-    double usual = inquiry->first.compile_seconds;
-    if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
-        usual = MIN_OF((stats.compile_seconds - usual) / (double)MAX_OF(stats.runs, 1),
-                       usual / (4 * SLOWER_THAN_USUAL));
-    double limit = MAX_OF(LEAST_LIMIT, SLOWER_THAN_USUAL * usual);
-    double ceiling =
-        inquiry->first.verdict == VERDICT_COMPILER_HANG ? inquiry->first.compile_seconds : POOL_COMPILE_LIMIT;
-    job.compile_limit = MIN_OF(limit, job.compile_limit ? job.compile_limit : ceiling);
-    job.run_limit = job.run_limit ? MIN_OF(job.run_limit, LEAST_LIMIT) : LEAST_LIMIT;
-    job.skip_ptxas |= inquiry->stage == STAGE_NVVM && job.target->language == LANG_CUDA;
-    return job;
 }
 
 static void run_reducer(Inquiry *inquiry) {
@@ -177,14 +185,21 @@ static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
     Arena *arena = inquiry->arena;
     Lab *lab = &inquiry->lab;
     const Kernel *original = inquiry->request->kernel;
+    Verdict kind = inquiry->request->kind;
+    Job real = lab->bench.job;
+    inquiry->usual_seconds = usual_compile_seconds(&lab->bench);
+    if (kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG)
+        scale_limits(inquiry, original);
     inquiry->first = lab_run(lab, arena, original);
-    Verdict kind = inquiry->request->kind, seen = inquiry->first.verdict;
+    Verdict seen = inquiry->first.verdict;
     if (seen != kind && !(verdict_is_of_run(seen) && verdict_is_of_run(kind)))
         return DIAGNOSIS_FLAKY;
     inquiry->message = failure_message(arena, &inquiry->first);
     inquiry->stage = lab->bench.job.target->makes_ptx ? blame(lab, &inquiry->first) : STAGE_COMPILER;
-    Job real = lab->bench.job;
-    lab->bench.job = quick_job(inquiry);
+    if (seen != VERDICT_COMPILER_HANG)
+        inquiry->usual_seconds = MAX_OF(inquiry->usual_seconds, inquiry->first.compile_seconds);
+    scale_limits(inquiry, original);
+    lab->bench.job.skip_ptxas |= inquiry->stage == STAGE_NVVM && real.target->language == LANG_CUDA;
 
     Examination examination = examination_of(lab, arena, &inquiry->first);
     inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);

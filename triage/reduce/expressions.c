@@ -75,12 +75,10 @@ const Pass pass_hoist = {"hoist", propose_hoists, apply_hoist, PASS_REMOVES | PA
 static Expr *lane_of(Kernel *kernel, Expr *vector, uint32_t lane) {
     if (vector->type->kind == TYPE_SCALAR)
         return vector;
-    if (vector->kind == EXPR_BUILD)
-        return vector->args.items[lane];
     if (vector->kind == EXPR_SWIZZLE)
         return lane_of(kernel, vector->args.items[0], vector->lanes[lane]);
     if (vector->kind != EXPR_OP)
-        return expr_part(kernel, vector, lane);
+        return expr_piece(kernel, vector, lane);
     LIST_EACH(arg, &vector->args)
         *arg = lane_of(kernel, *arg, lane);
     vector->type = type_scalar(vector->type->scalar);
@@ -90,7 +88,7 @@ static Expr *lane_of(Kernel *kernel, Expr *vector, uint32_t lane) {
 static void propose_lanes(Proposal *proposal) {
     for (size_t i = 0; i < proposal->count; i++) {
         const Node *node = &proposal->nodes[i];
-        if (is_computed(node) && node->expr->kind == EXPR_LANE && node->expr->args.items[0]->kind < EXPR_VAR)
+        if (is_computed(node) && node->expr->kind == EXPR_LANE && !expr_is_place(node->expr))
             propose(proposal, i, 0);
     }
 }

@@ -87,7 +87,8 @@ static void reduce_fully(Reducer *reducer) {
         bool went_astray = reducer->current != reducer->smallest;
         reducer->current = reducer->smallest;
         // An edit that was refused may work now that the kernel has changed.
- if (!forgot && (reducer->judged < patience / 2 || statement_count(reducer->current) > TIDY_STATEMENTS)) {
+        if (!forgot &&
+            (reducer->judged < patience / 2 || statement_count(reducer->current) > TIDY_STATEMENTS)) {
             forgot = true;
             reducer->refused.count = 0;
         } else if (went_astray || reducer->judged >= patience) {

@@ -54,8 +54,9 @@ typedef enum { KEEP_BODY, KEEP_OTHER, NEGATE, AS_BRANCH, AS_OUTPUT } Unwrapping;
 
 // A crash may need the value of a statement, and nothing else of it.
 static bool could_be_output(const Proposal *proposal, const Node *node) {
- const Stmt *stmt = node->stmt;
- return !proposal->values_matter && node->function == proposal->kernel->entry && stmt->value && type_is_number(stmt->value->type) && !is_output(proposal, node);
+    const Stmt *stmt = node->stmt;
+    return !proposal->values_matter && node->function == proposal->kernel->entry && stmt->value &&
+           type_is_number(stmt->value->type) && !is_output(proposal, node);
 }
 
 static void propose_unwrappings(Proposal *proposal) {
@@ -98,10 +99,10 @@ static void apply_unwrapping(Draft *draft, const Edit *edit) {
     Kernel *kernel = draft->kernel;
     Stmt *stmt = draft_node(draft, edit->site)->stmt;
     if (edit->choice == AS_OUTPUT) {
- Expr *word = expr_word(kernel, kernel->out, expr_thread(kernel, THREAD_GLOBAL), 0);
- Stmt *store = stmt_assign(kernel, word, expr_coerce(kernel, stmt->value, word->type));
- draft_replace(draft, edit->site, (Block){&store, 1, 1});
- } else if (edit->choice == AS_BRANCH) {
+        Expr *word = expr_word(kernel, kernel->out, expr_thread(kernel, THREAD_GLOBAL), 0);
+        Stmt *store = stmt_assign(kernel, word, expr_coerce(kernel, stmt->value, word->type));
+        draft_replace(draft, edit->site, (Block){&store, 1, 1});
+    } else if (edit->choice == AS_BRANCH) {
         make_branch(draft, edit->site);
     } else if (edit->choice == NEGATE) {
         *stmt = (Stmt){

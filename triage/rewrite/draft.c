@@ -90,3 +90,18 @@ Expr *expr_coerce(Kernel *kernel, Expr *value, const Type *type) {
         value = expr_convert(kernel, scalar_integer(scalar_bits(type->scalar), false), value);
     return expr_bitcast(kernel, type->scalar, value);
 }
+
+Expr *expr_piece(Kernel *kernel, Expr *whole, uint32_t part) {
+    if (whole->kind == EXPR_BUILD)
+        return whole->args.items[part];
+    if (whole->kind == EXPR_SWIZZLE)
+        return expr_piece(kernel, whole->args.items[0], whole->lanes[part]);
+    if (whole->kind != EXPR_SPAN || whole->args.items[0]->kind != EXPR_INDEX)
+        return expr_part(kernel, whole, part);
+    Expr *element = whole->args.items[0], **index = &element->args.items[1];
+    if ((*index)->kind == EXPR_CONST)
+        *index = expr_const(kernel, (*index)->type, (*index)->bits + part);
+    else if (part)
+        *index = expr_binary(kernel, OP_ADD, *index, expr_const(kernel, (*index)->type, part));
+    return element;
+}

@@ -37,6 +37,8 @@ Expr *draft_input(Draft *draft, const Type *type, const uint64_t *values, uint64
 // The value as another type, by the plainest means: integers convert, floats keep their bits, a vector gives
 // its first lane and a scalar fills every lane. NULL unless both types are numbers, or they are equal.
 Expr *expr_coerce(Kernel *kernel, Expr *value, const Type *type);
+// Lane, element or field `part` of a value, and a place if the value can be stored to.
+Expr *expr_piece(Kernel *kernel, Expr *whole, uint32_t part);
 
 // ---- Statements (flow.c) ----
 

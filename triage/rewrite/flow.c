@@ -169,9 +169,8 @@ static void copy_parts(Kernel *kernel, Block *block, Expr *target, Expr *value) 
         return;
     }
     for (uint32_t part = 0; part < type_part_count(type); part++) {
-        Expr *own = value->kind == EXPR_BUILD ? value->args.items[part]
-                                              : expr_part(kernel, expr_copy(kernel, value), part);
-        copy_parts(kernel, block, expr_part(kernel, expr_copy(kernel, target), part), own);
+        Expr *own = expr_piece(kernel, value->kind == EXPR_BUILD ? value : expr_copy(kernel, value), part);
+        copy_parts(kernel, block, expr_piece(kernel, expr_copy(kernel, target), part), own);
     }
 }
 
