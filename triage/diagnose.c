@@ -39,26 +39,44 @@ static bool fails_alike(const Inquiry *inquiry, Arena *arena, const Trial *trial
     return strcmp(message, inquiry->message) == 0 && (*message || trial->signal == inquiry->first.signal);
 }
 
-// Whether some word is wrong in both, and in the same way: then it is one bug.
-static bool share_a_wrong_word(const Candidate *a, const Candidate *b) {
+typedef enum { OVERLAP_NONE, OVERLAP_SOME, OVERLAP_ALL } Overlap;
+
+// How many of the candidate's wrong words are wrong in the same way in `current`. Such a word shows the same
+// bug.
+static Overlap wrong_words_shared(const Candidate *candidate, const Candidate *current) {
     enum { MAX_WORDS_COMPARED = 64 };
-    const uint32_t *right = a->evaluation->out, *also_right = b->evaluation->out;
-    for (size_t i = 0, compared = 0;
-         a->actual && b->actual && i < a->evaluation->out_count && compared < MAX_WORDS_COMPARED; i++) {
-        if (a->actual[i] == right[i])
+    if (!current || !candidate->actual || !current->actual)
+        return OVERLAP_NONE;
+    const Evaluation *right = candidate->evaluation, *was_right = current->evaluation;
+    size_t compared = 0, shared = 0, i = 0;
+    for (; i < right->out_count && compared < MAX_WORDS_COMPARED; i++) {
+        if (candidate->actual[i] == right->out[i])
             continue;
+        size_t j = 0;
+        while (j < was_right->out_count &&
+               (current->actual[j] != candidate->actual[i] || was_right->out[j] != right->out[i]))
+            j++;
         compared++;
-        for (size_t j = 0; j < b->evaluation->out_count; j++) {
-            if (b->actual[j] == a->actual[i] && also_right[j] == right[i])
-                return true;
-        }
+        shared += j < was_right->out_count;
     }
-    return false;
+    return !shared ? OVERLAP_NONE : shared == compared && i == right->out_count ? OVERLAP_ALL : OVERLAP_SOME;
 }
 
-// Keeps the reduction from sliding into a known bug. A candidate that a known cure fixes is refused, unless
-// it shows the very failure of its parent: then that was the known bug all along, in a shape that the cure
-// missed. The compile is saved where the failure is the same and no pattern is new.
+// Has the reducer follow only the words that the known cures leave wrong.
+static void overlook_cured_words(Candidate *candidate, const Trial *cured) {
+    const Evaluation *right = candidate->evaluation;
+    if (!candidate->actual || !cured->actual || cured->word_count != right->out_count)
+        return;
+    uint32_t *actual = ARENA_ARRAY(candidate->arena, uint32_t, right->out_count);
+    for (size_t i = 0; i < right->out_count; i++)
+        actual[i] = cured->actual[i] == cured->expected[i] ? right->out[i] : candidate->actual[i];
+    if (memcmp(actual, right->out, right->out_count * sizeof *actual) != 0)
+        candidate->actual = actual;
+}
+
+// Keeps the reduction from sliding into a known bug. A candidate that the known cures fix is refused, unless
+// it shows its parent's very failure: then that was a known bug all along, in a shape that its cure missed.
+// The compile is saved where neither a wrong word nor a cure's pattern is new.
 static bool is_still_unknown(Inquiry *inquiry, const Candidate *current, Candidate *candidate,
                              const Trial *trial) {
     Examination examination = examination_of(&inquiry->lab, candidate->arena, trial);
@@ -73,12 +91,16 @@ static bool is_still_unknown(Inquiry *inquiry, const Candidate *current, Candida
             candidate->note |= 1ULL << i % 64;
         }
     }
-    if (!current || !count)
+    Overlap overlap = wrong_words_shared(candidate, current);
+    if (!count || (overlap == OVERLAP_ALL && !(candidate->note & ~current->note)))
         return true;
-    if (!share_a_wrong_word(candidate, current))
-        return !cures_fix(&examination, cures, count);
-    if (candidate->note & ~current->note)
-        inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
+    if (!cures_fix(&examination, cures, count)) {
+        overlook_cured_words(candidate, &examination.treated);
+        return true;
+    }
+    if (current && overlap == OVERLAP_NONE)
+        return false;
+    inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
     return true;
 }
 
@@ -201,8 +223,10 @@ static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
     scale_limits(inquiry, original);
     lab->bench.job.skip_ptxas |= inquiry->stage == STAGE_NVVM && real.target->language == LANG_CUDA;
 
-    Examination examination = examination_of(lab, arena, &inquiry->first);
-    inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
+    if (*inquiry->message) {
+        Examination examination = examination_of(lab, arena, &inquiry->first);
+        inquiry->explained_by = suspects_explain(&inquiry->suspects, &examination);
+    }
     LIST_PUSH(arena, &inquiry->history, original);
     if (!inquiry->explained_by)
         run_reducer(inquiry);

@@ -1,1 +1,2 @@
 lanesmith_unit_tests(lanesmith_triage)
+add_dependencies(test_reduce_diagnose standin_nvrtc)

@@ -164,17 +164,16 @@ bool cure_applies(Examination *examination, const Cure *cure) {
 
 static bool passes_hidden(Examination *examination, const LinkList *links) {
     const char *text = dataflow_hide(&examination->dataflow, links);
-    Trial trial;
-    lab_run_ptx(examination->lab, examination->arena, examination->failure, &text, &trial, 1);
-    return trial_passed(&trial);
+    lab_run_ptx(examination->lab, examination->arena, examination->failure, &text, &examination->treated, 1);
+    return trial_passed(&examination->treated);
 }
 
 static bool passes_treated(Examination *examination, const SiteList *sites) {
     const Kernel *treated = patient_treat(&examination->patient, sites);
     if (!treated)
         return false;
-    Trial trial = lab_run(examination->lab, examination->arena, treated);
-    return trial_passed(&trial);
+    examination->treated = lab_run(examination->lab, examination->arena, treated);
+    return trial_passed(&examination->treated);
 }
 
 bool cures_fix(Examination *examination, const Cure *const *cures, size_t count) {

@@ -34,6 +34,7 @@ typedef struct {
     Stage stage; // as far as the PTX tells
     Patient patient;
     Dataflow dataflow;
+    Trial treated;                                       // the last with a cure applied
     enum { PTX_UNTRIED, PTX_FAILS_TOO, PTX_NO_USE } ptx; // whether the PTX, run by itself, shows the failure
 } Examination;
 
