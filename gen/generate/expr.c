@@ -293,6 +293,23 @@ static bool is_repeatable(const Expr *expr, int *room) {
     return --*room >= 0 && (expr->kind <= EXPR_OP || expr->kind == EXPR_VAR);
 }
 
+// Masks, offsets and shifts by a constant are what a back end most often folds into the instruction before.
+static Expr *add_tail(Generator *g, Expr *value) {
+    static const OpId ops[] = {OP_AND, OP_AND, OP_AND, OP_ADD, OP_ADD, OP_ADD,
+                               OP_SHL, OP_SHR, OP_XOR, OP_OR,  OP_ROTL};
+    OpId op = PICK_FROM(g, ops);
+    const Type *type = value->type;
+    if (!allows(g, op) || !op_accepts(op, type, type))
+        return value;
+    unsigned bits = scalar_bits(type->scalar);
+    if (op_info(op)->flags & OP_TAKES_COUNT)
+        return spell_with_constant(g, op, value, between(g, 1, bits - 1));
+    if (op != OP_AND || chance(g, 30))
+        return spell_binary(g, op, value, make_constant(g, type));
+    uint64_t mask = chance(g, 70) ? 0xff : 0xffff;
+    return spell_with_constant(g, op, value, chance(g, 70) ? mask : mask << 8 * below(g, bits / 8));
+}
+
 Expr *make_expr(Generator *g, const Type *type, unsigned depth) {
     Expr *expr = repeat_recent(g, type);
     if (expr)
@@ -310,6 +327,8 @@ Expr *make_expr(Generator *g, const Type *type, unsigned depth) {
         return make_vector_leaf(g, type);
     if (!expr)
         return coerce(g, type->scalar, make_scalar_leaf(g, type->scalar));
+    for (int tails = 0; tails < 2 && type_is_integer(type) && chance(g, g->policy.tails); tails++)
+        expr = add_tail(g, expr);
     if (is_repeatable(expr, &(int){9}))
         LIST_PUSH(g->kernel->arena, &g->scope.recent, again(g, expr));
     return expr;

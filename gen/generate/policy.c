@@ -201,6 +201,7 @@ Policy policy_draw(Pcg *random, const Recipe *recipe) {
     policy.repeats = ONE_OF(random, 0, 4, 10, 20);
     policy.chains = ONE_OF(random, 0, 10, 25, 45);
     policy.negations = ONE_OF(random, 0, 3, 10, 20);
+    policy.tails = ONE_OF(random, 0, 8, 20, 35);
     policy.idioms = ONE_OF(random, 4, 10, 25);
     policy.mixing = ONE_OF(random, 3, 10, 20, 35);
     policy.guards = ONE_OF(random, 0, 0, 20, 100);

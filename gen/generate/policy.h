@@ -23,6 +23,7 @@ typedef struct {
     uint32_t repeats;   // operands that repeat an earlier subexpression
     uint32_t chains;    // operands made by their user's operation
     uint32_t negations; // operands that are negated or complemented
+    uint32_t tails;     // operations whose result goes through a cheap operation with a constant
     uint32_t idioms;    // operations that are an idiom instead
     uint32_t mixing;    // operands computed in another type and converted
     uint32_t guards;    // operations guarded whether they need it or not
