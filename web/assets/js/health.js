@@ -114,19 +114,20 @@ function pendingCard(rows, now) {
 
 /** @param {Campaign[]} campaigns @param {Map<string, Row>} rows */
 function avoidedCard(campaigns, rows) {
-  const distinct = new Map(
-    campaigns.flatMap(({ avoided }) => avoided).map((item) => [JSON.stringify(item), item]),
-  );
-  const cells = [...distinct.values()].map(({ feature, compiler, bucket }) => [
-    h("code", "", feature),
-    compiler,
-    bucket && h("a", { class: "prose", href: bucketUrl(bucket) }, rows.get(bucket)?.title ?? bucket),
-  ]);
+  const all = campaigns.flatMap(({ avoided }) => avoided);
+  const cells = [...Map.groupBy(all, ({ compiler, bucket }) => compiler + bucket).values()].map((items) => {
+    const [{ compiler, bucket }] = items;
+    return [
+      h("code", "prose", [...new Set(items.map(({ feature }) => feature))].join(", ")),
+      compiler,
+      bucket && h("a", { class: "prose", href: bucketUrl(bucket) }, rows.get(bucket)?.title ?? bucket),
+    ];
+  });
   return card(
     "Avoided features",
     "so that a frequent bug hides no others",
     cells.length
-      ? table(["Feature", "Compiler", "Because of"], cells)
+      ? table(["Features", "Compiler", "Because of"], cells)
       : h("p", "muted", "Nothing is being avoided."),
   );
 }

@@ -33,7 +33,7 @@ const SYNTAXES = { c: anyOf(C_RULES), ptx: anyOf(PTX_RULES), plain: /[^]+/g };
 
 /**
  * Whether the word spells the operation. Signatures name operations loosely: "setp.32" stands for
- * "setp.ne.s32", "sext.s16" for "cvt.s32.s16", and "rotate.32" for a call of rotate.
+ * "setp.ne.s32", "sext.s16" for "cvt.s32.s16", "min/max" for either, and "rotate.32" for a call.
  * @param {string} word @param {string} operation
  */
 function spells(word, operation) {
@@ -42,7 +42,7 @@ function spells(word, operation) {
   if (wanted === "sext" || wanted === "zext") return name === "cvt" && suffixes.at(-1) === qualifiers[0];
   const isPresent = (/** @type {string} */ qualifier) =>
     suffixes.some((suffix) => suffix.endsWith(qualifier));
-  return name === wanted && (!suffixes.length || qualifiers.every(isPresent));
+  return wanted.split("/").includes(name) && (!suffixes.length || qualifiers.every(isPresent));
 }
 
 /** A string may be inline PTX. @param {string} text @param {string[]} operations */
