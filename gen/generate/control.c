@@ -112,7 +112,8 @@ static void add_conditional_exit(Generator *g, Block *block, Stmt *exit, bool ra
     Stmt *guard = add_divergent_if(g, block);
     // Tuning finds a constant that a few threads hold.
     if (rarely) {
-        Expr *value = make_expr(g, type_scalar(pick_integer(g)), below(g, 2));
+        const Type *type = type_scalar(pick_integer(g));
+        Expr *value = make_expr(g, type, below(g, 2));
         guard->value = spell_binary(g, OP_EQ, value, make_constant(g, value->type));
     }
     if (can_nest(g) && chance(g, 35))

@@ -217,7 +217,7 @@ static void make_operands(Generator *g, OpId op, const Type *t, unsigned depth, 
     for (size_t arg = 0; arg < arity; arg++) {
         char letter = info->operands[arg];
         const Type *type = op_letter_type(letter, t);
-        unsigned own_depth = arg == deepest ? depth : below(g, depth + 1) * below(g, 2);
+        unsigned own_depth = arg == deepest ? depth : chance(g, 50) ? below(g, depth + 1) : 0;
         if (letter == 'k')
             args[arg] = expr_u32(g->kernel, below(g, 256));
         else if (is_byte_selector(op, arg) && chance(g, 75))

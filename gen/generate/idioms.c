@@ -70,7 +70,8 @@ static Expr *bit_field(Generator *g, const Type *type, unsigned depth) {
     uint64_t mask = (1ULL << length) - 1;
     if (chance(g, 20))
         return shifted(g, OP_SHR, spell_with_constant(g, OP_AND, value, mask << position), position);
-    return spell_with_constant(g, OP_AND, shifted(g, OP_SHR, value, position), nearly(g, mask));
+    value = shifted(g, OP_SHR, value, position);
+    return spell_with_constant(g, OP_AND, value, nearly(g, mask));
 }
 
 Expr *make_bit_field(Generator *g, unsigned depth) {

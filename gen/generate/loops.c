@@ -169,8 +169,8 @@ bool make_carried_loop(Generator *g, Block *block) {
     block_add(kernel, block, stmt_assign(kernel, expr_var(kernel, carried), start));
     Scope outer;
     Stmt *loop = enter_loop(g, block, false, &outer);
-    Expr *goes_on =
-        spell_with_constant(g, chance(g, 50) ? OP_NE : OP_GT, expr_var(kernel, carried), below(g, 2));
+    OpId test = chance(g, 50) ? OP_NE : OP_GT;
+    Expr *goes_on = spell_with_constant(g, test, expr_var(kernel, carried), below(g, 2));
     loop->value = expr_binary(kernel, OP_LOGIC_AND, loop->value, goes_on);
     Block *body = &loop->body;
     if (!avoids(g, FEATURE_BRANCH) && chance(g, 60)) {

@@ -57,7 +57,7 @@ bool make_vector_statement(Generator *g, Block *block) {
     if (loaded && loaded->type->count == place->type->count && !scalar_is_float(place->type->scalar))
         add_assignment(g, block, again(g, place), blend(g, place, loaded));
     else if (kind == 8)
-        keep(g, block, expr_part(g->kernel, make_value(g, place->type), below(g, place->type->count)));
+        keep(g, block, pick_scalar_within(g, make_value(g, place->type)));
     else
         store_number(g, block, kind == 7 ? distinct_lanes(g, place) : place);
     return true;

@@ -64,7 +64,8 @@ static bool make_temporary(Generator *g, Block *block) {
     add_assignment(g, block, expr_var(g->kernel, var), value);
     for (uint32_t users = between(g, 1, 3); users > 0; users--, g->budget--) {
         g->favourites[0] = g->favourites[1] = var;
-        Expr *use = make_expr(g, type_scalar(pick_scalar(g)), between(g, 1, 2));
+        const Type *wanted = type_scalar(pick_scalar(g));
+        Expr *use = make_expr(g, wanted, between(g, 1, 2));
         keep(g, block, users == 1 ? blend(g, use, expr_var(g->kernel, var)) : use);
     }
     forget_favourites(g);
