@@ -102,6 +102,7 @@ typedef struct {
     double cpu_total, cpu_compilers;
     double cpu_known; // spent on finding and recognising bugs that were known already
     double costs[COST_COUNT];
+    double peak_megabytes; // of this process, without its workers
     LIST_OF(TargetReport) targets;
     LIST_OF(Finding) findings; // oldest first
     LIST_OF(BaselineReport) baseline;

@@ -4,6 +4,8 @@
 #include "util/clock.h"
 #include "util/text.h"
 
+#include <sys/resource.h>
+
 double campaign_elapsed(const Campaign *campaign) {
     return clock_monotonic() - campaign->settings.started;
 }
@@ -169,6 +171,9 @@ CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
                              .cpu_total = clock_process_cpu() + all_seconds(&stats),
                              .cpu_compilers = pool_stats_vendor_seconds(&stats),
                              .cpu_known = campaign->known_seconds};
+    struct rusage usage;
+    if (getrusage(RUSAGE_SELF, &usage) == 0)
+        report.peak_megabytes = (double)usage.ru_maxrss / 1024;
     memcpy(report.costs, campaign->costs, sizeof report.costs);
     report_targets(campaign, arena, &report);
     report_baseline(campaign, arena, &report);

@@ -116,6 +116,7 @@ json_t *report_to_json(const CampaignReport *report, const RepeatFlags *flags) {
     set_count(object, "replayed", report->replayed);
     set_count(object, "compiles", report->compiles);
     set_count(object, "jobs", report->jobs);
+    set_real(object, "peak_megabytes", report->peak_megabytes);
     set_text(&arena, object, "ended", report->end_reason);
     set_text(&arena, object, "shortfall", report_shortfall(&arena, report));
     set(object, "cpu", cpu_to_json(report));
