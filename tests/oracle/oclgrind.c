@@ -10,7 +10,7 @@
 // Each is in Oclgrind 21.10.
 static const struct {
     const char *name;
-    const char *builtin, *mend; // the start of a call, and a macro's body; # is a type of any width
+    const char *builtin, *mend; // a word or the start of a call, and a macro's body; # is a type of any width
     const char *scalars[5];     // those of #
 } bugs[] = {
     {"convert_sat_of_nan",
@@ -18,6 +18,7 @@ static const struct {
      "convert_#_sat(ZERO_FOR_NAN(__VA_ARGS__))",
      {"char", "short", "int", "long"}},
     {"float_of_long", "convert_#(", "convert_#(sticky(__VA_ARGS__))", {"float"}},
+    {"inlining_of_restrict", "always_inline", "noinline", {""}},
     {"add_sat_of_long", "add_sat(", "mended_add_sat(__VA_ARGS__)", {""}},
     {"mad_sat_of_long", "mad_sat(", "mended_mad_sat(__VA_ARGS__)", {""}},
 };
@@ -36,7 +37,8 @@ static bool add_mends(Arena *arena, size_t bug, const char *source, Buffer *mend
             const char *type = arena_format(arena, "%s%s", *scalar, widths[width]);
             const char *call = with_type(arena, bugs[bug].builtin, type);
             if (strstr(source, call))
-                buffer_printf(mends, "#define %s...) %s\n", call, with_type(arena, bugs[bug].mend, type));
+                buffer_printf(mends, "#define %s%s %s\n", call, text_ends_with(call, "(") ? "...)" : "",
+                              with_type(arena, bugs[bug].mend, type));
         }
     }
     return mends->length > before;

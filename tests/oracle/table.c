@@ -82,9 +82,10 @@ static uint64_t edge_integer(Pcg *random, unsigned bits) {
     case 1: return pcg_below(random, 2 * bits + 2);
     case 2: return (uint64_t)pcg_below(random, 5) - 2;
     case 3: return (1ULL << (bits - 1)) - pcg_below(random, 2);
-    case 4:
-        return ((1ULL << 24 | 1) << pcg_below(random, 39)) + pcg_below(random, 3) -
-               1; // halfway between floats
+    case 4: {
+        uint64_t halfway_between_floats = (1ULL << 24 | 1) << pcg_below(random, 39);
+        return halfway_between_floats + pcg_below(random, 3) - 1;
+    }
     case 5: {
         static const uint8_t bytes[] = {0, 0, 1, 0x7f, 0x80, 0x81, 0xff, 0xff};
         uint64_t value = 0;
@@ -140,7 +141,10 @@ static void draw_operands(Pcg *random, const Use *use, unsigned fixed, uint64_t 
                              use->guarded,
                              FAULT_NONE};
         op_apply(use->op, &operands);
-        if (use->guarded || operands.fault == FAULT_NONE) {
+        // The bits of a NaN cannot be relied on in a kernel that also computes with NaNs.
+        bool shows_nan =
+            use->op == OP_BITCAST && scalar_is_float(use->t->scalar) && real_is_nan(use->t->scalar, drawn[0]);
+        if (use->guarded || (operands.fault == FAULT_NONE && !shows_nan)) {
             memcpy(values, drawn, sizeof drawn);
             return;
         }
