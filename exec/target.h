@@ -6,6 +6,9 @@
 #include "util/launch.h"
 #include "util/list.h"
 
+// Starts the line of a log that says where a compiler crashed.
+#define CRASH_SITE_SIGN "crashed at"
+
 typedef enum {
     TARGET_OPENCL, // cl:...
     TARGET_CUDA,   // cuda:..., NVRTC and a GPU

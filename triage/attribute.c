@@ -33,11 +33,12 @@ static const Suspect *search_cures(Examination *examination, const Suspect **sus
 const KnownBug *suspects_explain(const Suspects *suspects, Examination *examination) {
     Arena *arena = examination->arena;
     const char *message = failure_message(arena, examination->failure);
+    const char *site = failure_site(arena, examination->failure);
     const Suspect **present = ARENA_ARRAY(arena, const Suspect *, suspects->count);
     const Cure **cures = ARENA_ARRAY(arena, const Cure *, suspects->count);
     size_t count = 0;
     LIST_EACH(suspect, suspects) {
-        if (*message && strcmp(message, suspect->cure.message) == 0)
+        if (*message ? strcmp(message, suspect->cure.message) == 0 : strings_hold(&suspect->cure.marks, site))
             return suspect->bug;
         if (!*message && cure_applies(examination, &suspect->cure)) {
             present[count] = suspect;

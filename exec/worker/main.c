@@ -2,11 +2,11 @@
 // until the parent closes the socket.
 #include "exec/pocl.h"
 #include "exec/worker/backend.h"
+#include "exec/worker/crash_site.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <malloc.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -81,13 +81,11 @@ static void close_inherited_files(void) {
 }
 
 // Crashes are routine here, and each must show as its signal.
-static void crash_plainly(void) {
+static bool crash_plainly(void) {
     // Where cores are piped to a program, only a limit of exactly 1 stops them.
     if (setrlimit(RLIMIT_CORE, &(struct rlimit){1, 1}) != 0)
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
-    for (size_t i = 0; i < COUNT_OF(faults); i++)
-        (void)signal(faults[i], SIG_DFL); // a sanitizer has handlers on these
+    return crash_site_install();
 }
 
 // A compiler frees and allocates the same tens of megabytes for each kernel. Handing them back to the system
@@ -106,10 +104,9 @@ static bool prepare(Worker *worker) {
         return false;
     worker->watchdog.status = page;
     close_inherited_files();
-    crash_plainly();
     keep_freed_memory();
     prctl(PR_SET_NAME, "lanesmith-work");
-    return setvbuf(stdout, NULL, _IOLBF, 0) == 0 && set_environment(worker) &&
+    return crash_plainly() && setvbuf(stdout, NULL, _IOLBF, 0) == 0 && set_environment(worker) &&
            watchdog_start(&worker->watchdog);
 }
 

@@ -51,6 +51,7 @@ static void test_compiler_crashes(void **state) {
     assert_in_range(bench->result.log.length, 1, 40000);
     bench_expect(bench, bench_job(bench, WITH_FAULT("SEGV")), VERDICT_COMPILER_CRASH);
     assert_string_equal(bench->result.detail, "SIGSEGV");
+    assert_contains(buffer_text(&bench->result.log), CRASH_SITE_SIGN " libstandin_icd.so+0x");
     bench_expect(bench, bench_job(bench, WITH_FAULT("EXIT")), VERDICT_COMPILER_CRASH);
     assert_int_equal(pool_stats(bench->pool, NULL).restarts, 3);
     bench_expect_sums(bench, bench_job(bench, CL_KERNEL(ADD_ONE)));

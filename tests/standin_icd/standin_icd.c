@@ -48,7 +48,6 @@ static void crash(void) {
 }
 
 static void segv(void) {
-    (void)signal(SIGSEGV, SIG_DFL);
     (void)raise(SIGSEGV);
 }
 

@@ -70,6 +70,9 @@ const char *instruction_class(Arena *arena, const PtxInstruction *instruction) {
         return arena_format(arena, "neg.s%u", type.bits);
     if (is_bare && (is_named(instruction, "min") || is_named(instruction, "max")))
         return arena_format(arena, "minmax%s", suffix);
+    // This is a third operand of zero.
+    if ((is_named(instruction, "min") || is_named(instruction, "max")) && strstr(opcode, ".relu"))
+        return arena_format(arena, "minmax%s", suffix);
     if (is_named(instruction, "shf"))
         return "shf.b32";
     // The sign makes no difference to these.

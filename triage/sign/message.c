@@ -1,5 +1,6 @@
 #include "triage/sign/message.h"
 
+#include "exec/target.h"
 #include "util/text.h"
 
 #include <ctype.h>
@@ -109,4 +110,12 @@ const char *message_of_log(Arena *arena, const char *log) {
             return message;
     }
     return "";
+}
+
+const char *crash_site_of_log(Arena *arena, const char *log) {
+    const char *line = strstr(log, "\n" CRASH_SITE_SIGN " ");
+    if (!line)
+        return "";
+    return text_printable(arena,
+                          arena_strndup(arena, line + 1, MIN_OF(strcspn(line + 1, "\n"), MAX_MESSAGE)));
 }

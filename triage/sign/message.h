@@ -6,3 +6,5 @@
 
 // "" if the log holds no such line.
 const char *message_of_log(Arena *arena, const char *log);
+// The line that says where the compiler crashed, or "". It holds for one build of one compiler only.
+const char *crash_site_of_log(Arena *arena, const char *log);

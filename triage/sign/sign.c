@@ -20,6 +20,11 @@ const char *failure_message(Arena *arena, const Trial *failure) {
     return speaks ? message_of_log(arena, failure->log) : "";
 }
 
+const char *failure_site(Arena *arena, const Trial *failure) {
+    bool is_mute = failure->verdict == VERDICT_COMPILER_CRASH && !*failure_message(arena, failure);
+    return is_mute ? crash_site_of_log(arena, failure->log) : "";
+}
+
 static bool starts_with(const char *text, const char *start) {
     return strncmp(text, start, strlen(start)) == 0;
 }
@@ -288,5 +293,8 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
     experiment_on_source(lab, &findings, original);
     if (!*findings.cure.message)
         experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
+    const char *site = failure_site(arena, reduced);
+    if (*site)
+        strings_add(arena, &findings.cure.marks, site);
     return findings_name(&findings);
 }

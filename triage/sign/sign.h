@@ -20,3 +20,5 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
 
 // The masked message of a crash or a compile error, or "" if there is none that tells one bug from another.
 const char *failure_message(Arena *arena, const Trial *failure);
+// Where a compiler crashed that left no such message, or "".
+const char *failure_site(Arena *arena, const Trial *failure);
