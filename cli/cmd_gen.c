@@ -6,6 +6,7 @@
 #include "gen/print/print.h"
 #include "gen/text/text.h"
 #include "util/files.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

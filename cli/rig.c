@@ -47,7 +47,7 @@ ExitStatus rig_open(const Settings *settings, Rig *rig) {
     *rig = (Rig){.pool = pool_create(&pool_settings, &error),
                  .targets = targets,
                  .levels = settings->levels,
-                 .options = targets_compiler_options(settings)};
+                 .options = targets_compiler_options(settings->arena, settings)};
     if (!rig->pool)
         return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
     watched_pool = rig->pool;

@@ -1,7 +1,7 @@
 // Defaults and the command line. The INI file is in settings_ini.c.
 #include "cli/settings.h"
 
-#include "util/files.h"
+#include "util/text.h"
 
 bool settings_given(const Settings *settings, FlagSet any_of) {
     return (settings->given & any_of) != 0;

@@ -1,7 +1,7 @@
 #include "exec/options.h"
 
 #include "util/buffer.h"
-#include "util/files.h"
+#include "util/text.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,6 @@
 #include "exec/pocl.h"
 
-#include "util/files.h"
+#include "util/text.h"
 
 #include <ftw.h>
 #include <stdio.h>

@@ -2,6 +2,7 @@
 
 #include "util/files.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -95,12 +95,3 @@ bool folder_list(Arena *arena, const char *path, StringList *paths, Error *error
     free(entries);
     return true;
 }
-
-bool text_starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
-bool text_ends_with(const char *text, const char *suffix) {
-    size_t length = strlen(text), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
-}

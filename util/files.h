@@ -13,6 +13,3 @@ bool folder_create(const char *path, Error *error);
 bool folder_remove(const char *path, Error *error);
 // Appends the paths of the folder's entries, sorted, without those whose names start with a dot.
 bool folder_list(Arena *arena, const char *path, StringList *paths, Error *error);
-
-bool text_starts_with(const char *text, const char *prefix);
-bool text_ends_with(const char *text, const char *suffix);

@@ -208,3 +208,12 @@ const char *text_nearest(const char *word, const char *const *names, size_t coun
     }
     return nearest ? nearest : overlapping;
 }
+
+bool text_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool text_ends_with(const char *text, const char *suffix) {
+    size_t length = strlen(text), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcmp(text + length - suffix_length, suffix) == 0;
+}

@@ -4,6 +4,8 @@
 #include "util/arena.h"
 #include "util/buffer.h"
 
+#include <string.h>
+
 // Appends a text file's bytes as UTF-8 with LF line ends and no byte order mark. UTF-16 is converted. Other
 // bytes outside ASCII are left alone, valid or not. Fails on a NUL, with `path` and the line in the message.
 bool text_decode(const char *path, const char *bytes, size_t length, Buffer *text, Error *error);
@@ -20,6 +22,9 @@ const char *text_printable(Arena *arena, const char *text);
 
 // Appends the text as one word of a POSIX shell command, quoted only if it must be.
 void text_append_shell_word(Buffer *out, const char *text);
+
+bool text_starts_with(const char *text, const char *prefix);
+bool text_ends_with(const char *text, const char *suffix);
 
 // Removes white space, no-break spaces included, from both ends, in place.
 char *text_trim(char *text);

@@ -2,7 +2,7 @@
 // name has been pointed at this machine (DNS rebinding), and checking Origin stops the rest.
 #include "web/guard.h"
 
-#include "util/files.h"
+#include "util/text.h"
 
 #include <arpa/inet.h>
 #include <stdlib.h>

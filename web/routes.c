@@ -3,7 +3,7 @@
 #include "triage/export/export.h"
 #include "triage/store/fields.h"
 #include "util/clock.h"
-#include "util/files.h"
+#include "util/text.h"
 #include "web/assets.h"
 #include "web/bucket_view.h"
 #include "web/health_view.h"

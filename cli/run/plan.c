@@ -8,7 +8,7 @@
 // NVRTC is told the file's name and looks beside it by itself; an OpenCL compiler is not.
 static const char *options_for(Arena *arena, const Settings *settings, const Subject *subject) {
     const char *options =
-        arena_format(arena, "%s %s", subject->file.options, targets_compiler_options(settings));
+        arena_format(arena, "%s %s", subject->file.options, targets_compiler_options(arena, settings));
     if (subject->file.language == LANG_OPENCL && strstr(subject->file.source, "include") &&
         !strchr(subject->path, '"'))
         options = arena_format(arena, "%s \"-I%s\"", options, dirname(arena_strdup(arena, subject->path)));

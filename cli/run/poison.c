@@ -2,7 +2,8 @@
 // tokens can find them, and a barrier may follow each.
 #include "cli/run/poison.h"
 
-#include "util/files.h"
+#include "util/list.h"
+#include "util/text.h"
 
 #include <ctype.h>
 

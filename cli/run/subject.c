@@ -4,6 +4,7 @@
 #include "gen/print/print.h"
 #include "gen/text/text.h"
 #include "util/files.h"
+#include "util/text.h"
 
 static const char *describe_fault(Arena *arena, const Printed *printed, const Evaluation *evaluation) {
     if (!evaluation->fault)

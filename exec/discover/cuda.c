@@ -1,8 +1,8 @@
 // The cuda and ptx targets of an NVRTC, and their levels.
 #include "exec/discover/discovery.h"
 
-#include "util/files.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
 
 #include "exec/parallel.h"
 #include "exec/scratch.h"
-#include "util/files.h"
+#include "util/text.h"
 
 // A GPU's driver can take long to wake the device.
 enum { PROBE_SECONDS = 10, GPU_PROBE_SECONDS = 60 };

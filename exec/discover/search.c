@@ -2,6 +2,7 @@
 #include "exec/discover/discovery.h"
 
 #include "util/files.h"
+#include "util/text.h"
 
 #include <errno.h>
 #include <glob.h>

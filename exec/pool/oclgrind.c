@@ -7,7 +7,7 @@
 //         At line 5 (column 12) of input.cl:
 #include "exec/pool/oclgrind.h"
 
-#include "util/files.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

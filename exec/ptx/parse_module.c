@@ -1,6 +1,6 @@
 // A module's directives, and the heads of its functions (PTX ISA 11).
 #include "exec/ptx/parser.h"
-#include "util/files.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 

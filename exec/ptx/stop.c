@@ -1,6 +1,6 @@
 // How a run ends early, and what it says.
 #include "exec/ptx/machine.h"
-#include "util/files.h"
+#include "util/text.h"
 
 const char *ptx_undefined_name(PtxUndefined kind) {
     static const char *const names[] = {

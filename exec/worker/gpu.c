@@ -4,7 +4,7 @@
 #include "exec/worker/backend.h"
 #include "exec/worker/cuda_driver.h"
 #include "exec/worker/memory.h"
-#include "util/files.h"
+#include "util/text.h"
 
 #include <dlfcn.h>
 #include <elf.h>

@@ -2,7 +2,7 @@
 #include "exec/facts.h"
 #include "exec/worker/backend.h"
 #include "exec/worker/nvrtc_headers.h"
-#include "util/files.h"
+#include "util/text.h"
 
 #include <dlfcn.h>
 #include <libgen.h>

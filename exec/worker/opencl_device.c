@@ -3,6 +3,7 @@
 #include "exec/worker/opencl.h"
 
 #include "util/files.h"
+#include "util/text.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 // on both sides there, and unary ones have none after them.
 #include "gen/print/printer.h"
 
-#include "util/files.h"
+#include "util/text.h"
 
 // One use of a spelling, on scalars or on whole vectors.
 typedef struct {

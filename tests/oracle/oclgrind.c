@@ -6,6 +6,7 @@
 #include "gen/print/print.h"
 #include "tests/oracle/oracle.h"
 #include "util/files.h"
+#include "util/text.h"
 
 // Each is in Oclgrind 21.10.
 static const struct {

@@ -1,6 +1,7 @@
 #include "tests/unit.h"
 #include "util/files.h"
 #include "util/pcg.h"
+#include "util/text.h"
 
 static void pcg_gives_the_published_vector(NO_STATE) {
     static const uint32_t published[] = {0xa15c02b7, 0x7b47f409, 0xba1d3330,

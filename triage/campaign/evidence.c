@@ -3,7 +3,7 @@
 #include "gen/features.h"
 #include "gen/print/print.h"
 #include "gen/text/text.h"
-#include "util/files.h"
+#include "util/text.h"
 
 // Naming the words of a kernel that is not yet reduced would only fill the database.
 enum { MOST_NAMED_WORDS = 512 };

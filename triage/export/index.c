@@ -3,6 +3,7 @@
 #include "triage/export/markdown.h"
 #include "triage/export/render.h"
 #include "util/files.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>

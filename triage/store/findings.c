@@ -6,6 +6,7 @@
 #include "triage/store/catalog.h"
 #include "triage/store/claim.h"
 #include "util/files.h"
+#include "util/text.h"
 
 static const char *own_tally(Txn *txn, BucketId id) {
     txn->changed_counts = true;
