@@ -1,45 +1,51 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "cli/run/inquiry.h"
+#include "exec/parallel.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 typedef struct {
+    Arena arena;
+    Inquiry inquiry;
+} Case;
+
+// Files are tried side by side, and reported in the order given.
+typedef struct {
     const Settings *settings;
+    const SubjectList *subjects;
     TargetSet targets;
     Pool *pool;
+    pthread_mutex_t lock; // of all below
+    Case **finished;      // by subject, until it is reported
+    size_t reported;
     json_t *json; // NULL for a table
-    bool has_printed;
+    bool has_printed, file_was_tested;
     bool any_failed, any_misused, any_untested;
 } Runner;
 
 // Returns whether anything was tested.
-static bool try_subject(Runner *runner, const Subject *subject) {
-    Arena arena = {0};
-    Inquiry inquiry = {.arena = &arena, .subject = subject, .pool = runner->pool};
-    inquiry_plan(&inquiry, runner->settings, &runner->targets);
-    inquiry_run(&inquiry);
+static bool report_inquiry(Runner *runner, Inquiry *inquiry) {
     if (runner->json) {
-        inquiry_append_json(&inquiry, runner->json);
-    } else if (inquiry.rows.count) {
+        inquiry_append_json(inquiry, runner->json);
+    } else if (inquiry->rows.count) {
         printf("%s", runner->has_printed ? "\n" : "");
-        inquiry_print(&inquiry);
+        inquiry_print(inquiry);
         runner->has_printed = true;
         (void)fflush(stdout); // main reports a failure
     }
     const char *misuse = NULL;
     bool tested = false;
-    LIST_EACH(row, &inquiry.rows) {
+    LIST_EACH(row, &inquiry->rows) {
         tested |= row_tested(row);
         runner->any_failed |= row_failed(row);
         misuse = row->result.misuse ? row->result.detail : misuse;
     }
     if (misuse && !tested) {
-        output_note("%s: %s", subject->path, misuse);
+        output_note("%s: %s", inquiry->subject->path, misuse);
         runner->any_misused = true;
     }
-    inquiry_free(&inquiry);
-    arena_free(&arena);
     return tested || misuse;
 }
 
@@ -52,17 +58,33 @@ static const char *what_is_missing(const Runner *runner, const Subject *subject)
 }
 
 // An IR file has a subject for each language, and one that is tested is enough.
-static void try_subjects(Runner *runner, const SubjectList *subjects) {
-    bool tested = false;
-    LIST_EACH(subject, subjects) {
-        tested |= try_subject(runner, subject);
-        if (subject + 1 < subjects->items + subjects->count && subject[1].path == subject->path)
-            continue;
-        if (!tested)
-            output_note("%s: no target could run it%s", subject->path, what_is_missing(runner, subject));
-        runner->any_untested |= !tested;
-        tested = false;
-    }
+static void report_next(Runner *runner) {
+    const Subject *subject = &runner->subjects->items[runner->reported];
+    Case *finished = runner->finished[runner->reported++];
+    runner->file_was_tested |= report_inquiry(runner, &finished->inquiry);
+    inquiry_free(&finished->inquiry);
+    arena_free(&finished->arena);
+    free(finished);
+    if (runner->reported < runner->subjects->count && subject[1].path == subject->path)
+        return;
+    if (!runner->file_was_tested)
+        output_note("%s: no target could run it%s", subject->path, what_is_missing(runner, subject));
+    runner->any_untested |= !runner->file_was_tested;
+    runner->file_was_tested = false;
+}
+
+static void try_subject(void *context, size_t index) {
+    Runner *runner = context;
+    Case *own = checked_calloc(1, sizeof *own);
+    own->inquiry =
+        (Inquiry){.arena = &own->arena, .subject = &runner->subjects->items[index], .pool = runner->pool};
+    inquiry_plan(&own->inquiry, runner->settings, &runner->targets);
+    inquiry_run(&own->inquiry);
+    REQUIRE(pthread_mutex_lock(&runner->lock) == 0);
+    runner->finished[index] = own;
+    while (runner->reported < runner->subjects->count && runner->finished[runner->reported])
+        report_next(runner);
+    REQUIRE(pthread_mutex_unlock(&runner->lock) == 0);
 }
 
 static ExitStatus run(const Settings *settings) {
@@ -77,7 +99,10 @@ static ExitStatus run(const Settings *settings) {
     }
     if (!all_read)
         return STATUS_USAGE;
-    Runner runner = {.settings = settings};
+    Runner runner = {.settings = settings,
+                     .subjects = &subjects,
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .finished = ARENA_ARRAY(settings->arena, Case *, subjects.count)};
     ExitStatus status = targets_from_settings(settings, true, &runner.targets);
     if (status != STATUS_CLEAN)
         return status;
@@ -86,7 +111,7 @@ static ExitStatus run(const Settings *settings) {
     if (!runner.pool)
         return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
     runner.json = settings->json ? json_array() : NULL;
-    try_subjects(&runner, &subjects);
+    parallel_for(subjects.count, pool_jobs(runner.pool), try_subject, &runner);
     pool_destroy(runner.pool);
     if (runner.json)
         output_json(runner.json);

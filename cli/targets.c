@@ -76,12 +76,12 @@ static void append_each(Buffer *options, const char *prefix, StringList values) 
     }
 }
 
-const char *targets_compiler_options(const Settings *settings) {
+const char *targets_compiler_options(Arena *arena, const Settings *settings) {
     Buffer options = {0};
     append_each(&options, "", settings->options);
     append_each(&options, "-I", settings->includes);
     append_each(&options, "-D", settings->defines);
-    const char *text = arena_strdup(settings->arena, buffer_text(&options));
+    const char *text = arena_strdup(arena, buffer_text(&options));
     buffer_free(&options);
     return text;
 }

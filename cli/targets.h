@@ -13,4 +13,4 @@ bool targets_level_is_chosen(const Settings *settings, const Level *level);
 // --jobs and the two timeouts.
 PoolSettings targets_pool_settings(const Settings *settings);
 // --options, -I and -D, as Job.options takes them.
-const char *targets_compiler_options(const Settings *settings);
+const char *targets_compiler_options(Arena *arena, const Settings *settings);

@@ -75,8 +75,8 @@ static bool read_baseline(const Settings *settings, BucketList *baseline, Error 
         size_t first = baseline->count;
         if (!export_read(settings->arena, *folder, baseline, error))
             return FAIL(error, "--known: %s", error->message);
-        for (const Bucket *bucket = baseline->items + first; bucket != baseline->items + baseline->count;
-             bucket++) {
+        for (size_t i = first; i < baseline->count; i++) {
+            const Bucket *bucket = &baseline->items[i];
             const char *name = arena_format(settings->arena, "%s/%s/kernel.ir", *folder, bucket->row.id.text);
             if (!is_usable(name, bucket->example.ir, error))
                 return FAIL(error, "--known: %s", error->message);
