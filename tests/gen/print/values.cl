@@ -7,6 +7,7 @@
 #pragma OPENCL FP_CONTRACT OFF
 int safe_div_i32(int a, int b) { return b == 0 || (a == (-0x7fffffff - 1) && b == -1) ? a : a / b; }
 uint safe_reinterpret_f32_u32(float a) { return a != a ? 0x7fc00000 : as_uint(a); }
+uint safe_convert_f32_u32(float a) { return convert_uint_sat(isnan(a) ? (float)0 : a); }
 ushort rotl_u16(ushort a, ushort b) { return (uint)a << (b & 15) | a >> (-b & 15); }
 uint fetch(read_only image1d_t tex, int i) { uint4 p = read_imageui(tex, i >> 2); return i & 2 ? (i & 1 ? p.w : p.z) : (i & 1 ? p.y : p.x); }
 
@@ -29,7 +30,7 @@ kernel void k(global const uint *in, global uint *out, read_only image1d_t tex) 
     out[t * 12 + 6] = (uint)(v3 >> 40);
     float v4 = as_float(in[t * 2 + 1]) * -(-0.1f);
     out[t * 12 + 7] = safe_reinterpret_f32_u32(v4 + c1.x);
-    out[t * 12 + 8] = convert_uint_sat((int)v0 ? as_float(0xff800000u) : v4);
+    out[t * 12 + 8] = safe_convert_f32_u32((int)v0 ? as_float(0xff800000u) : v4);
     out[t * 12 + 9] = (uint)as_ulong(0x1.5555555555555p-2);
     volatile ushort v5 = (ushort)v1;
     v5 = v5 + 1;

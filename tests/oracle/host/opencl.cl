@@ -96,6 +96,9 @@ WORD(uint, 0, 0xffffff)
     UNARY(T, round, T, __builtin_round##F(a)) TERNARY(T, fma, __builtin_fma##F(a, b, c))                        \
     BINARY(T, fmin, T, T, b < a || a != a ? b : a) BINARY(T, fmax, T, T, a < b || a != a ? b : a)
 REAL(float, f)
+#define IS_NAN(N, R, T) BUILTIN R##N isnan(T##N a) { return a != a; }
+IS_NAN(, int, float) WIDTHS(IS_NAN, int, float)
+IS_NAN(, int, double) WIDTHS(IS_NAN, long, double)
 REAL(double, )
 SELECTS(float, int)
 
