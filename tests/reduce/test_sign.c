@@ -66,6 +66,7 @@ static void faces_of_one_bug_give_one_chain(NO_STATE) {
     static const char *const faces[] = {
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s32.s16 %r3, %rs2;",
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; mul.wide.s16 %r3, %rs2, 5;",
+        "cvt.u16.u32 %rs1, %r1; mov.u16 %rs3, 0; sub.s16 %rs2, %rs3, %rs1; cvt.s32.s16 %r3, %rs2;",
         "cvt.u16.u32 %rs1, %r1; sub.u16 %rs2, 0, %rs1; mov.b16 %rs3, %rs2; cvt.s32.s16 %r3, %rs3;",
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s64.s16 %rd5, %rs2; st.global.u64 [%rd2], %rd5;",
     };
@@ -75,6 +76,37 @@ static void faces_of_one_bug_give_one_chain(NO_STATE) {
     assert_string_equal(chain_in(&arena, "neg.s32 %r4, %r1; max.s32 %r3, %r4, %r2;"), "neg.s32 minmax.s32");
     assert_string_equal(chain_in(&arena, "add.s32 %r3, %r1, %r2;"), "");
     assert_int_equal(dataflow_of(&arena, "not PTX").links.count, 0);
+    arena_free(&arena);
+}
+
+static const char *gist_in(Arena *arena, const char *body) {
+    Dataflow dataflow = dataflow_of(arena, ptx_with(arena, body));
+    assert_true(dataflow.links.count > 0);
+    Gist gist = link_gist(arena, &dataflow.links.items[dataflow.links.count - 1]);
+    return gist.rank ? gist.name : "";
+}
+
+static void unusual_links_share_a_gist(NO_STATE) {
+    static const char *const cases[][2] = {
+        {"add.s16x2 %r4, %r1, %r2; cvt.s32.s8 %r3, %r4;", "packed-sum>resize"},
+        {"mov.u32 %r5, 1; add.u16x2 %r4, %r5, %r5; cvt.u16.u32 %rs1, %r4;", "packed-sum>resize"},
+        {"lop3.b32 %r4, %r1, %r2, %r1, 216; or.b32 %r3, %r4, %r2;", "lop3>logic"},
+        {"setp.lt.u32 %p1, %r1, 5; selp.u32 %r4, 1, 0, %p1; cvt.rzi.u32.f32 %r3, %r4;", "flag>convert"},
+        {"setp.lt.u32 %p1, %r1, 5; selp.u32 %r4, %r2, 0, %p1; cvt.rzi.u32.f32 %r3, %r4;", ""},
+        {"neg.s32 %r4, %r1; cvt.sat.s16.s32 %rs1, %r4;", ""},
+    };
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_string_equal(gist_in(&arena, cases[i][0]), cases[i][1]);
+    arena_free(&arena);
+}
+
+static void a_mute_crash_has_a_site(NO_STATE) {
+    Arena arena = {0};
+    const char *log = "chatter\n" CRASH_SITE_SIGN " libnvrtc.so.13+0x1a libnvrtc.so.13+0x2b\nmore";
+    assert_string_equal(message_of_log(&arena, log), "");
+    assert_string_equal(crash_site_of_log(&arena, log), "crashed at libnvrtc.so.13+0x1a libnvrtc.so.13+0x2b");
+    assert_string_equal(crash_site_of_log(&arena, "it crashed at noon"), "");
     arena_free(&arena);
 }
 
@@ -226,6 +258,8 @@ int main(void) {
         cmocka_unit_test(logs_give_their_messages),
         cmocka_unit_test(a_message_is_one_short_harmless_line),
         cmocka_unit_test(faces_of_one_bug_give_one_chain),
+        cmocka_unit_test(unusual_links_share_a_gist),
+        cmocka_unit_test(a_mute_crash_has_a_site),
         cmocka_unit_test(a_chain_is_found_only_whole),
         cmocka_unit_test(hiding_breaks_links_and_keeps_the_result),
         cmocka_unit_test(a_link_is_seen_through_variables_and_sign_casts),

@@ -77,6 +77,19 @@ static void note_column(void *context, Expr **slot) {
     use->escapes |= expr->kind == EXPR_TEXTURE && use->buffer == use->kernel->in;
 }
 
+// A texture keeps every row of the input, and may have gone since.
+static uint32_t rows_reached(const Kernel *kernel, const ExprList *words, uint32_t rows) {
+    uint64_t reached = kernel_threads(kernel);
+    LIST_EACH(word, words) {
+        const Expr *row = (*word)->args.items[0]->args.items[1];
+        if (row->kind == EXPR_CONST)
+            reached = MAX_OF(reached, row->bits + 1);
+        else if (row->kind != EXPR_THREAD || (row->index != THREAD_GLOBAL && row->index != THREAD_LOCAL))
+            return rows;
+    }
+    return (uint32_t)MIN_OF(reached, rows);
+}
+
 void tidy_columns(Kernel *kernel, Var *buffer) {
     ColumnUse use = {.buffer = buffer, .kernel = kernel};
     walk_kernel(&(Walker){.expr = note_column, .context = &use}, kernel);
@@ -97,6 +110,7 @@ void tidy_columns(Kernel *kernel, Var *buffer) {
         return;
     }
     const uint32_t *old = kernel->input;
+    rows = rows_reached(kernel, &use.words, rows);
     kernel_resize_input(kernel, rows, MAX_OF(kept, 1));
     memset(kernel->input, 0, type_size(buffer->type));
     for (size_t i = 0; i < (size_t)rows * columns; i++) {

@@ -7,94 +7,32 @@
 
 enum { MAX_CHAIN = 4, MAX_MOVES = 4 };
 
-static bool is_named(const PtxInstruction *instruction, const char *name) {
-    size_t length = strlen(name);
-    return strncmp(instruction->opcode, name, length) == 0 &&
-           (instruction->opcode[length] == '.' || !instruction->opcode[length]);
-}
-
 static bool is_plain_move(const PtxInstruction *instruction) {
-    return is_named(instruction, "mov") && !instruction->guard && instruction->operands.count == 2 &&
+    return opcode_is(instruction, "mov") && !instruction->guard && instruction->operands.count == 2 &&
            instruction->operands.items[0].kind == PTX_OPERAND_REGISTER &&
            instruction->operands.items[1].kind == PTX_OPERAND_REGISTER;
 }
 
-static bool is_access(const PtxInstruction *instruction) {
-    return is_named(instruction, "ld") || is_named(instruction, "st");
+// NVVM folds what it can, so an instruction on constants alone is inline PTX that ptxas will fold.
+static bool computes_on_constants(const PtxFunction *function, const PtxInstruction *instruction) {
+    LIST_EACH(reg, &instruction->reads) {
+        if (!constant_in_register(function, *reg))
+            return false;
+    }
+    return instruction->reads.count && !opcode_is(instruction, "mov") && !opcode_is_access(instruction);
 }
 
-// ---- Classes ----
-
-typedef struct {
-    char kind; // 's', 'u', 'b' or 'f'; 0 if the text is no type
-    unsigned bits;
-} PtxType;
-
-static PtxType type_of_suffix(const char *dot) {
-    if (!dot || !dot[1] || !strchr("subf", dot[1]) || !isdigit((unsigned char)dot[2]))
-        return (PtxType){0};
-    return (PtxType){dot[1], (unsigned)strtoul(dot + 2, NULL, 10)};
-}
-
-static bool operand_is(const PtxInstruction *instruction, size_t number, uint64_t value) {
-    return number < instruction->operands.count &&
-           instruction->operands.items[number].kind == PTX_OPERAND_INTEGER &&
-           instruction->operands.items[number].value == value;
-}
-
-static const char *conversion_class(Arena *arena, const char *opcode) {
-    PtxType to = type_of_suffix(strchr(opcode, '.')), from = type_of_suffix(strrchr(opcode, '.'));
-    if (!to.kind || to.kind == 'f' || from.kind == 'f')
-        return opcode;
-    return to.bits <= from.bits
-               ? arena_format(arena, "trunc.%u", to.bits)
-               : arena_format(arena, "%cext.%c%u", from.kind == 's' ? 's' : 'z', from.kind, from.bits);
-}
-
-const char *instruction_class(Arena *arena, const PtxInstruction *instruction) {
-    const char *opcode = instruction->opcode, *suffix = strrchr(opcode, '.');
-    PtxType type = type_of_suffix(suffix);
-    if (is_named(instruction, "cvt"))
-        return conversion_class(arena, opcode);
-    const char *lanes_at = is_access(instruction) ? strstr(opcode, ".v2") : NULL;
-    lanes_at = is_access(instruction) && !lanes_at ? strstr(opcode, ".v4") : lanes_at;
-    if (lanes_at)
-        return arena_format(arena, "%.*s.vector", (int)(lanes_at - opcode), opcode);
-    if (is_named(instruction, "setp"))
-        return "setp";
-    if (!type.kind || type.kind == 'f')
-        return opcode;
-    bool is_bare = suffix == strchr(opcode, '.');
-    const char *lanes = strchr(suffix, 'x') ? strchr(suffix, 'x') : "";
-    if (is_bare && is_named(instruction, "sub") && operand_is(instruction, 1, 0))
-        return arena_format(arena, "neg.s%u", type.bits);
-    if (is_bare && (is_named(instruction, "min") || is_named(instruction, "max")))
-        return arena_format(arena, "minmax%s", suffix);
-    // This is a third operand of zero.
-    if ((is_named(instruction, "min") || is_named(instruction, "max")) && strstr(opcode, ".relu"))
-        return arena_format(arena, "minmax%s", suffix);
-    if (is_named(instruction, "shf"))
-        return "shf.b32";
-    // The sign makes no difference to these.
-    bool is_signless =
-        is_named(instruction, "add") || is_named(instruction, "sub") || is_named(instruction, "selp");
-    if ((is_bare && is_signless) || is_named(instruction, "mul.lo") || is_named(instruction, "mad.lo"))
-        return arena_format(arena, "%.*s.s%u%s", (int)(suffix - opcode), opcode, type.bits, lanes);
-    return opcode;
-}
-
-// ---- The graph ----
-
-// By register: whether it depends on memory, and not only on parameters, thread ids and constants.
+// By register: whether it holds the kernel's data, as against addresses and thread ids.
 static bool *data_registers(Arena *arena, const PtxFunction *function) {
     bool *is_data = ARENA_ARRAY(arena, bool, function->registers.count);
     for (bool grew = true; grew;) {
         grew = false;
         LIST_EACH(instruction, &function->instructions) {
-            bool is_argument = function->is_entry && is_named(instruction, "ld.param") &&
+            bool is_argument = function->is_entry && opcode_is(instruction, "ld.param") &&
                                instruction->operands.count > 1 &&
                                strstr(instruction->operands.items[1].text, function->name);
-            bool data = (is_named(instruction, "ld") && !is_argument) || is_named(instruction, "tex");
+            bool data = (opcode_is(instruction, "ld") && !is_argument) || opcode_is(instruction, "tex") ||
+                        computes_on_constants(function, instruction);
             LIST_EACH(reg, &instruction->reads)
                 data |= is_data[*reg];
             LIST_EACH(reg, &instruction->writes) {
@@ -112,7 +50,7 @@ static void add_links(Dataflow *dataflow, Link link, const PtxInstruction *reade
     const PtxInstruction *certain = ptx_definition(function, reader, reg);
     LIST_EACH(number, &function->registers.items[reg].definitions) {
         link.from = &function->instructions.items[*number];
-        if ((certain && link.from != certain) || is_access(link.from) || !link.from->reads.count)
+        if ((certain && link.from != certain) || opcode_is_access(link.from) || !link.from->reads.count)
             continue;
         if (!is_plain_move(link.from))
             LIST_PUSH(dataflow->arena, &dataflow->links, link);
@@ -124,8 +62,8 @@ static void add_links(Dataflow *dataflow, Link link, const PtxInstruction *reade
 static void add_function(Dataflow *dataflow, const PtxFunction *function) {
     const bool *is_data = data_registers(dataflow->arena, function);
     LIST_EACH(instruction, &function->instructions) {
-        if (is_plain_move(instruction) || is_named(instruction, "st.global") ||
-            is_named(instruction, "st.param"))
+        if (is_plain_move(instruction) || opcode_is(instruction, "st.global") ||
+            opcode_is(instruction, "st.param"))
             continue;
         for (size_t i = 0; i < instruction->reads.count; i++) {
             uint32_t reg = instruction->reads.items[i];
@@ -135,9 +73,9 @@ static void add_function(Dataflow *dataflow, const PtxFunction *function) {
             if (!is_data[reg] || is_repeat)
                 continue;
             add_links(dataflow, (Link){function, NULL, instruction, reg}, instruction, reg, MAX_MOVES);
-            if (!is_access(instruction))
+            if (!opcode_is_access(instruction))
                 strings_add(dataflow->arena, &dataflow->opcodes,
-                            instruction_class(dataflow->arena, instruction));
+                            instruction_class(dataflow->arena, function, instruction));
         }
     }
 }
@@ -151,25 +89,6 @@ Dataflow dataflow_of(Arena *arena, const char *ptx) {
 }
 
 // ---- Chains ----
-
-// The machine has no 16-bit arithmetic. Whatever needs the bits above a half starts by extending it, and that
-// is the step that meets the producer.
-static const char *reader_class(Arena *arena, const Link *link) {
-    static const char *const extenders[] = {"shr",  "mul.wide", "mul.hi", "mad.wide", "mad.hi",
-                                            "setp", "min",      "max",    "abs",      "div",
-                                            "rem",  "sad",      "cvt.rn", "cvt.sat"};
-    const char *suffix = strrchr(link->to->opcode, '.');
-    bool is_signed = suffix && strcmp(suffix, ".s16") == 0;
-    for (size_t i = 0; i < COUNT_OF(extenders) && suffix && (is_signed || strcmp(suffix, ".u16") == 0); i++) {
-        if (is_named(link->to, extenders[i]) && link->function->registers.items[link->reg].bits == 16)
-            return is_signed ? "sext.s16" : "zext.u16";
-    }
-    return instruction_class(arena, link->to);
-}
-
-const char *link_name(Arena *arena, const Link *link) {
-    return arena_format(arena, "%s>%s", instruction_class(arena, link->from), reader_class(arena, link));
-}
 
 // The classes of the readers on the longest path that starts with the link.
 static StringList longest_from(Arena *arena, const LinkList *links, const Link *first, size_t room) {
@@ -187,7 +106,7 @@ StringList chain_of(Arena *arena, const LinkList *links) {
     StringList best = {0};
     LIST_EACH(link, links) {
         StringList chain = longest_from(arena, links, link, MAX_CHAIN - 1);
-        LIST_INSERT(arena, &chain, 0, instruction_class(arena, link->from));
+        LIST_INSERT(arena, &chain, 0, producer_class(arena, link));
         best = chain.count > best.count ? chain : best;
     }
     return best;
@@ -207,8 +126,7 @@ static bool has_readers(const Dataflow *dataflow, const Link *link, const char *
 
 void dataflow_find(const Dataflow *dataflow, const StringList *chain, LinkList *found) {
     LIST_EACH(link, &dataflow->links) {
-        if (chain->count > 1 &&
-            strcmp(instruction_class(dataflow->arena, link->from), chain->items[0]) == 0 &&
+        if (chain->count > 1 && strcmp(producer_class(dataflow->arena, link), chain->items[0]) == 0 &&
             has_readers(dataflow, link, chain->items + 1, chain->count - 1))
             LIST_PUSH(dataflow->arena, found, *link);
     }

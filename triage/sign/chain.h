@@ -2,15 +2,7 @@
 // as neg.s16 feeding a sign extension, whatever the source looked like.
 #pragma once
 
-#include "exec/ptx/module.h"
-
-// One instruction's result, read by another. Plain moves between them are seen through.
-typedef struct {
-    const PtxFunction *function;
-    const PtxInstruction *from, *to;
-    uint32_t reg; // that `to` reads
-} Link;
-typedef LIST_OF(Link) LinkList;
+#include "triage/sign/link.h"
 
 typedef struct {
     Arena *arena;
@@ -22,11 +14,6 @@ typedef struct {
 // Text that does not parse gives an empty graph.
 Dataflow dataflow_of(Arena *arena, const char *ptx);
 
-// An opcode without what two faces of one bug differ in: "sub.u32 0, x" is "neg.s32", min and max are one,
-// and every widening of a signed half is "sext.s16".
-const char *instruction_class(Arena *arena, const PtxInstruction *instruction);
-// The classes of its two ends, as "neg.s16>sext.s16".
-const char *link_name(Arena *arena, const Link *link);
 // The classes along the longest path that the links make.
 StringList chain_of(Arena *arena, const LinkList *links);
 // Adds the first link of each path that has the chain's classes.

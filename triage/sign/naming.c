@@ -62,6 +62,8 @@ static const char *phrase_of_operation(Arena *arena, const char *name) {
         return arena_format(arena, "truncation to %s bits", name + 6);
     if (strcmp(name, "setp") == 0)
         return "a comparison";
+    if (strcmp(name, "set") == 0)
+        return "a comparison to a mask";
     if (strncmp(name, "minmax.", 7) == 0)
         return arena_format(arena, "min/max.%s", name + 7);
     const char *width = strchr(name, '.');

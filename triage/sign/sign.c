@@ -3,6 +3,7 @@
 // done to the PTX, link by link.
 #include "triage/sign/findings.h"
 #include "triage/sign/message.h"
+#include "util/text.h"
 
 enum {
     MAX_EXPERIMENTS = 12, // in a tier
@@ -25,10 +26,6 @@ const char *failure_site(Arena *arena, const Trial *failure) {
     return is_mute ? crash_site_of_log(arena, failure->log) : "";
 }
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
-
 // TIER_COUNT for a rule that would say nothing.
 static Tier tier_of(Rule rule) {
     if (rule.remedy == REMEDY_BYPASS)
@@ -37,10 +34,10 @@ static Tier tier_of(Rule rule) {
         return TIER_OPERANDS;
     if (rule.remedy != REMEDY_OPAQUE)
         return TIER_STRUCTURE;
-    if (starts_with(rule.shape, "input>"))
+    if (text_starts_with(rule.shape, "input>"))
         return TIER_COUNT;
-    return starts_with(rule.shape, "const>") || starts_with(rule.shape, "thread>") ? TIER_OPERANDS
-                                                                                   : TIER_LINKS;
+    return text_starts_with(rule.shape, "const>") || text_starts_with(rule.shape, "thread>") ? TIER_OPERANDS
+                                                                                             : TIER_LINKS;
 }
 
 static RuleList rules_of_tier(Patient *patient, Tier tier, size_t limit) {
@@ -127,7 +124,7 @@ static void add_operation(Findings *findings, Expr *expr) {
 static bool rule_names(Rule rule, const char *operation) {
     const char *second = strchr(rule.shape, '>');
     size_t first_length = strcspn(rule.shape, ">:");
-    return (strlen(operation) == first_length && starts_with(rule.shape, operation)) ||
+    return (strlen(operation) == first_length && text_starts_with(rule.shape, operation)) ||
            (second && strcmp(second + 1, operation) == 0);
 }
 
@@ -228,7 +225,7 @@ static bool is_commonplace(const char *class) {
                                          "zext.",   "ld.",     "st.",         "mov.", "bra",
                                          "selp.s",  "selp.b",  "mul.wide.u32"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (starts_with(class, starts[i]))
+        if (text_starts_with(class, starts[i]))
             return true;
     }
     return false;
@@ -246,12 +243,30 @@ static void add_marks(Findings *findings, const Dataflow *dataflow, const LinkLi
         return;
     strings_add(arena, marks, strings_join(arena, &names, " "));
     LIST_EACH(link, links) {
-        if (strstr(instruction_class(arena, link->to), ".vector"))
-            strings_add(arena, marks, instruction_class(arena, link->to));
-        if (!is_commonplace(instruction_class(arena, link->from)) &&
-            !is_commonplace(instruction_class(arena, link->to)))
+        if (strstr(instruction_class(arena, link->function, link->to), ".vector"))
+            strings_add(arena, marks, instruction_class(arena, link->function, link->to));
+        if (!is_commonplace(producer_class(arena, link)) &&
+            !is_commonplace(instruction_class(arena, link->function, link->to)))
             strings_add(arena, marks, link_name(arena, link));
     }
+}
+
+// Hiding a link also moves the code around it, so links that are only near the fault seem to cure it. If one
+// of them has a gist, the fault is taken to be there.
+static void narrow_to_gist(Findings *findings, LinkList *links) {
+    Gist best = {0};
+    Link *telling = NULL;
+    LIST_EACH(link, links) {
+        Gist gist = link_gist(findings->arena, link);
+        if (gist.rank > best.rank) {
+            best = gist;
+            telling = link;
+        }
+    }
+    if (!telling)
+        return;
+    *links = (LinkList){telling, 1, 1};
+    strings_add(findings->arena, &findings->cure.marks, best.name);
 }
 
 static void experiment_on_ptx(Examination *examination, Findings *findings, const char *ptx) {
@@ -261,6 +276,9 @@ static void experiment_on_ptx(Examination *examination, Findings *findings, cons
     bool is_direct = links.count;
     if (!is_direct)
         links = links_broken_by_cures(findings, &dataflow);
+    if (findings->cure.stage == STAGE_PTXAS && links.count <= MAX_MARKED_LINKS &&
+        (is_direct || !findings->facts))
+        narrow_to_gist(findings, &links);
     add_marks(findings, &dataflow, &links);
     if (findings->cure.stage != STAGE_PTXAS || (findings->facts && !is_direct))
         return;
