@@ -90,6 +90,9 @@ Evaluation kernel_repair(Kernel *kernel, const Tuner *tuner) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         repair.stale = false;
         Evaluation result = machine_run(kernel->arena, kernel, NULL, &repair);
+        // Each pass over a loop that never ends costs the whole step limit.
+        if (result.fault == FAULT_STEPS && !tuner)
+            return result;
         if (!repair.stale && (!result.fault || !cut_out(kernel, &result)))
             return result;
     }
