@@ -123,5 +123,16 @@ const Fault planted_faults[] = {
      HARM_CRASH},
     {"hang", "the compiler never finishes the high product of an exclusive or", "xor.b32", "mul.hi.s32", NULL,
      NULL, HARM_HANG},
+    // These five were written after the signatures, and were not used to tune them.
+    {"min-of-difference", "an unsigned minimum of a difference is taken as signed", "sub.s32", "min.u32",
+     NULL, "min.s32 $0, $1, $2;", HARM_WRONG_CODE},
+    {"funnel-of-xor", "a funnel shift of an exclusive or goes the other way", "xor.b32", "shf.l.wrap.b32",
+     NULL, "shf.r.wrap.b32 $0, $1, $2, $3;", HARM_WRONG_CODE},
+    {"count-of-wide", "the bits of a 64-bit value are counted in its low half only", NULL, "popc.b64", NULL,
+     "{ .reg .b32 t; cvt.u32.u64 t, $1; popc.b32 $0, t; }", HARM_WRONG_CODE},
+    {"float-of-shift", "a signed shift's result is converted to float as unsigned", "shr.s32",
+     "cvt.rn.f32.s32", NULL, "cvt.rn.f32.u32 $0, $1;", HARM_WRONG_CODE},
+    {"shared-xor", "an atomic exclusive or on shared memory becomes an inclusive one", NULL,
+     "atom.shared.xor.b32", NULL, "atom.shared.or.b32 $0, $1, $2;", HARM_WRONG_CODE},
     {0},
 };
