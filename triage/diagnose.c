@@ -22,6 +22,7 @@ typedef struct {
     double usual_seconds; // that a compile takes
     Suspects suspects;
     Trial first;
+    bool is_erratic; // the code reads or writes at random, so whether it crashes is luck
     Stage stage;
     const char *message;
     const KnownBug *explained_by;
@@ -32,7 +33,13 @@ static Effort effort_of(const Inquiry *inquiry) {
     return (Effort){inquiry->lab.compiles, clock_monotonic() - inquiry->began, inquiry->lab.cpu_seconds};
 }
 
+static bool is_wrong_or_crashes(Verdict verdict) {
+    return verdict == VERDICT_WRONG_CODE || verdict == VERDICT_KERNEL_CRASH;
+}
+
 static bool fails_alike(const Inquiry *inquiry, Arena *arena, const Trial *trial) {
+    if (inquiry->is_erratic && !trial->trouble && is_wrong_or_crashes(trial->verdict))
+        return true;
     if (trial->trouble || trial->verdict != inquiry->first.verdict)
         return false;
     const char *message = failure_message(arena, trial);
@@ -179,6 +186,7 @@ static void run_reducer(Inquiry *inquiry) {
 // slow, or only failed in a used worker, gives way to an earlier one.
 static bool confirm(Inquiry *inquiry, Job job, Trial *trial) {
     job.fresh = true;
+    inquiry->is_erratic |= is_wrong_or_crashes(inquiry->first.verdict);
     size_t at = inquiry->history.count - 1;
     for (int attempt = 1;; attempt++) {
         *trial = lab_run_as(&inquiry->lab, inquiry->arena, inquiry->history.items[at], job);
@@ -216,6 +224,8 @@ static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
     Verdict seen = inquiry->first.verdict;
     if (seen != kind && !(verdict_is_of_run(seen) && verdict_is_of_run(kind)))
         return DIAGNOSIS_FLAKY;
+    inquiry->is_erratic = is_wrong_or_crashes(seen) && !real.target->makes_ptx &&
+                          (seen != kind || seen == VERDICT_KERNEL_CRASH);
     inquiry->message = failure_message(arena, &inquiry->first);
     inquiry->stage = lab->bench.job.target->makes_ptx ? blame(lab, &inquiry->first) : STAGE_COMPILER;
     if (seen != VERDICT_COMPILER_HANG)
