@@ -5,6 +5,7 @@
 #include "gen/text/text.h"
 #include "tests/unit.h"
 #include "triage/sign/cure.h"
+#include "triage/sign/edge.h"
 #include "triage/sign/message.h"
 #include "util/files.h"
 
@@ -197,6 +198,21 @@ static void among_threads_the_key_is_the_control_flow(NO_STATE) {
     arena_free(&arena);
 }
 
+static void a_magnitude_is_blamed_only_at_the_edge(NO_STATE) {
+    static const char form[] = "lanesmith-ir 1\nblock 1\nin[1][1] {\n%s\n}\nout[1][1]\nkernel {\n"
+                               "out[$global][0] = not(abs!(convert<i32>(in[$global][0])))\n}\n";
+    for (int at_edge = 0; at_edge < 2; at_edge++) {
+        Arena arena = {0};
+        const char *text = arena_format(&arena, form, at_edge ? "80000000" : "80000001");
+        Error error = {""};
+        const Kernel *kernel = ir_parse(&arena, "test", text, strlen(text), &error);
+        assert_string_equal(error.message, "");
+        Survey survey = survey_kernel(&arena, kernel);
+        assert_int_equal(magnitude_of_minimum(&arena, &survey) != NULL, at_edge);
+        arena_free(&arena);
+    }
+}
+
 static void every_remedy_gives_a_sound_kernel(NO_STATE) {
     enum { SEEDS = 16, MOST_BYPASSES = 8 };
     size_t treated[REMEDY_COUNT] = {0};
@@ -268,6 +284,7 @@ int main(void) {
         cmocka_unit_test(hiding_breaks_links_and_keeps_the_result),
         cmocka_unit_test(a_link_is_seen_through_variables_and_sign_casts),
         cmocka_unit_test(among_threads_the_key_is_the_control_flow),
+        cmocka_unit_test(a_magnitude_is_blamed_only_at_the_edge),
         cmocka_unit_test(every_remedy_gives_a_sound_kernel),
         cmocka_unit_test(a_bypass_keeps_the_values),
         cmocka_unit_test(a_cure_survives_its_text_and_grows),

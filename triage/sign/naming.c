@@ -1,5 +1,6 @@
 // From findings to a key, a title, the lines at fault and the features to avoid.
 #include "gen/print/print.h"
+#include "triage/sign/edge.h"
 #include "triage/sign/findings.h"
 
 static bool is_extension(const char *name) {
@@ -119,6 +120,9 @@ static const char *symptom_of(const Findings *findings, const StringList *operat
     const Trial *trial = findings->trial;
     uint32_t expected = trial->expected[trial->first_wrong], actual = trial->actual[trial->first_wrong];
     bool negates = names_hold(operations, "neg"), extends = names_hold(operations, "ext.");
+    if (!negates && names_hold(operations, "abs") &&
+        magnitude_of_minimum(findings->arena, &findings->patient->survey))
+        return "is wrong for the most negative value";
     if ((negates || names_hold(operations, "abs")) && computes_minimum(findings))
         return negates ? "loses the wrap" : "is wrong for the most negative value";
     if (names_hold(operations, "sat") &&

@@ -130,7 +130,9 @@ FactSet facts_of(const Survey *survey) {
 // optimised away.
 FactSet facts_that_matter(const Survey *survey) {
     FactSet facts = facts_of(survey), of_barriers = (2u << FACT_BARRIER) - 1;
-    if (facts & of_barriers && kernel_block_threads(survey->kernel) > 1 && !(facts >> FACT_ATOMIC & 1))
+    // An atomic's total cannot be read without a plain barrier, so that says nothing.
+    FactSet telling = facts >> FACT_ATOMIC & 1 ? (1u << FACT_LOOP_WITH_BARRIER) - 1 : of_barriers;
+    if (facts & telling && kernel_block_threads(survey->kernel) > 1)
         return facts & -facts;
     facts &= ~of_barriers;
     FactSet first = facts & -facts;

@@ -1,6 +1,7 @@
 // Each rule that can be applied to the reduced kernel is an experiment. They go in tiers, the most specific
 // first, and the first tier in which some rule cures the kernel says what is at fault. For ptxas the same is
 // done to the PTX, link by link.
+#include "triage/sign/edge.h"
 #include "triage/sign/findings.h"
 #include "triage/sign/message.h"
 #include "util/text.h"
@@ -153,8 +154,10 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
         rules = rules_that_cure(lab, findings->patient, &rules, &findings->cured_ptx);
         LIST_EACH(rule, &rules)
             LIST_PUSH(findings->arena, &cures, *rule);
-        // A loop or a call may only be the setting for operations that are at fault.
-        if (cures.count && (tier != TIER_STRUCTURE || among_threads))
+        // A loop or a call may only be the setting for operations that are at fault. But on a CPU, any change
+        // may turn a crash into a pass by luck.
+        bool is_luck = kind == VERDICT_KERNEL_CRASH && !findings->target->makes_ptx;
+        if (cures.count && (tier != TIER_STRUCTURE || among_threads || is_luck))
             break;
     }
     const Survey *survey = &findings->patient->survey;
@@ -175,6 +178,25 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
                         shape_of_operation(findings->arena, *operation));
     }
     LIST_PUSH(findings->arena, &findings->cure.prescriptions, prescription);
+}
+
+// With no PTX for its faces to meet in, such a bug would get a bucket for each operation that uses the
+// result.
+static void narrow_to_edge(Lab *lab, Findings *findings) {
+    Arena *arena = findings->arena;
+    Expr *operation = magnitude_of_minimum(arena, &findings->patient->survey);
+    if (!operation)
+        return;
+    Rule rule = {REMEDY_BYPASS, shape_of_operation(arena, operation)};
+    if (!rules_that_cure(lab, findings->patient, &(RuleList){&rule, 1, 1}, &(StringList){0}).count)
+        return;
+    findings->facts = 0;
+    findings->operations.count = findings->cure.prescriptions.count = 0;
+    LIST_PUSH(arena, &findings->operations, operation);
+    findings->sites = sites_of(findings->patient, rule);
+    LIST_PUSH(arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
+    strings_add(arena, &findings->cure.marks,
+                arena_format(arena, "minimum>%s", op_info(operation->op)->name));
 }
 
 // The links of the PTX whose hiding cures the kernel.
@@ -309,6 +331,8 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
     experiment_on_source(lab, &findings, original);
+    if (!findings.target->makes_ptx && reduced->verdict == VERDICT_WRONG_CODE)
+        narrow_to_edge(lab, &findings);
     if (!*findings.cure.message)
         experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
     const char *site = failure_site(arena, reduced);
