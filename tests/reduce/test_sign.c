@@ -208,7 +208,7 @@ static void a_magnitude_is_blamed_only_at_the_edge(NO_STATE) {
         const Kernel *kernel = ir_parse(&arena, "test", text, strlen(text), &error);
         assert_string_equal(error.message, "");
         Survey survey = survey_kernel(&arena, kernel);
-        assert_int_equal(magnitude_of_minimum(&arena, &survey) != NULL, at_edge);
+        assert_int_equal(negation_of_minimum(&arena, &survey) != NULL, at_edge);
         arena_free(&arena);
     }
 }

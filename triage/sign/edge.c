@@ -6,10 +6,13 @@ static bool takes_minimum(const Survey *survey, const Trace *traces, size_t numb
     const Node *nodes = survey->nodes.items;
     for (size_t child = number + 1; child < nodes[number].end; child = nodes[child].end) {
         const Type *type = nodes[child].expr->type;
-        if (!scalar_is_signed(type->scalar) || !traces[child].values)
+        // A negation is the same operation whatever its type's sign.
+        bool is_signed = scalar_is_signed(type->scalar) || nodes[number].expr->op == OP_NEG;
+        if (!is_signed || scalar_is_float(type->scalar) || !traces[child].values)
             continue;
+        Scalar as_signed = scalar_integer(scalar_bits(type->scalar), true);
         for (size_t lane = 0; lane < type->count; lane++) {
-            if (scalar_wrap(type->scalar, traces[child].values[lane]) == scalar_min(type->scalar))
+            if (scalar_wrap(as_signed, traces[child].values[lane]) == scalar_min(as_signed))
                 return true;
         }
     }
@@ -24,11 +27,12 @@ static Expr *search(const Survey *survey, const Trace *traces, size_t number) {
             return found;
     }
     Expr *expr = nodes[number].expr;
-    bool negates = expr && expr->kind == EXPR_OP && (expr->op == OP_ABS || expr->op == OP_ABS_DIFF);
+    bool negates = expr && expr->kind == EXPR_OP &&
+                   (expr->op == OP_NEG || expr->op == OP_ABS || expr->op == OP_ABS_DIFF);
     return negates && takes_minimum(survey, traces, number) ? expr : NULL;
 }
 
-Expr *magnitude_of_minimum(Arena *arena, const Survey *survey) {
+Expr *negation_of_minimum(Arena *arena, const Survey *survey) {
     if (kernel_threads(survey->kernel) > 1)
         return NULL;
     const Trace *traces = survey_trace(arena, survey);

@@ -3,5 +3,6 @@
 
 #include "triage/rewrite/survey.h"
 
-// The first operation of a one-thread kernel that takes the magnitude of the most negative value, or NULL.
-Expr *magnitude_of_minimum(Arena *arena, const Survey *survey);
+// The first operation of a one-thread kernel that negates the most negative value or takes its magnitude, or
+// NULL.
+Expr *negation_of_minimum(Arena *arena, const Survey *survey);

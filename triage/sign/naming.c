@@ -121,7 +121,7 @@ static const char *symptom_of(const Findings *findings, const StringList *operat
     uint32_t expected = trial->expected[trial->first_wrong], actual = trial->actual[trial->first_wrong];
     bool negates = names_hold(operations, "neg"), extends = names_hold(operations, "ext.");
     if (!negates && names_hold(operations, "abs") &&
-        magnitude_of_minimum(findings->arena, &findings->patient->survey))
+        negation_of_minimum(findings->arena, &findings->patient->survey))
         return "is wrong for the most negative value";
     if ((negates || names_hold(operations, "abs")) && computes_minimum(findings))
         return negates ? "loses the wrap" : "is wrong for the most negative value";

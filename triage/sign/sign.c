@@ -184,7 +184,7 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
 // result.
 static void narrow_to_edge(Lab *lab, Findings *findings) {
     Arena *arena = findings->arena;
-    Expr *operation = magnitude_of_minimum(arena, &findings->patient->survey);
+    Expr *operation = negation_of_minimum(arena, &findings->patient->survey);
     if (!operation)
         return;
     Rule rule = {REMEDY_BYPASS, shape_of_operation(arena, operation)};
