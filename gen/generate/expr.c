@@ -32,7 +32,7 @@ static uint8_t draw_spelling(Generator *g, const Expr *expr) {
              op_spelling(expr->op, i, LANG_CUDA, t, expr->type, expr->guarded)->form != FORM_ASM) ||
             !can_spell(g, expr->op, i, t, expr->type, expr->guarded))
             continue;
-        uint32_t weight = total ? 1 : 4;
+        uint32_t weight = total ? 1 : wants_asm ? 2 : 4;
         total += weight;
         if (below(g, total) < weight)
             chosen = (uint8_t)i;
@@ -191,15 +191,18 @@ Expr *make_count(Generator *g, const Type *type, unsigned bits, unsigned depth) 
 
 static Expr *make_operation(Generator *g, OpId op, const Type *wanted, unsigned depth);
 
+static Expr *negate(Generator *g, Expr *value) {
+    const Type *type = value->type;
+    OpId op = scalar_is_float(type->scalar) || chance(g, 60) ? OP_NEG : OP_NOT;
+    bool possible = allows(g, op) && (!scalar_is_float(type->scalar) || uses(g, FEATURE_FLOAT));
+    return possible ? spell(g, op, type, &value) : value;
+}
+
 static Expr *make_operand(Generator *g, OpId user, const Type *type, unsigned depth) {
     Expr *operand = depth > 0 && chance(g, g->policy.chains) ? make_operation(g, user, type, depth) : NULL;
     if (!operand)
         operand = make_expr(g, type, depth);
-    if (!chance(g, g->policy.negations))
-        return operand;
-    OpId op = scalar_is_float(type->scalar) || chance(g, 60) ? OP_NEG : OP_NOT;
-    bool possible = allows(g, op) && (!scalar_is_float(type->scalar) || uses(g, FEATURE_FLOAT));
-    return possible ? spell(g, op, type, &operand) : operand;
+    return chance(g, g->policy.negations) ? negate(g, operand) : operand;
 }
 
 static bool is_byte_selector(OpId op, size_t arg) {
@@ -327,8 +330,12 @@ Expr *make_expr(Generator *g, const Type *type, unsigned depth) {
         return make_vector_leaf(g, type);
     if (!expr)
         return coerce(g, type->scalar, make_scalar_leaf(g, type->scalar));
-    for (int tails = 0; tails < 2 && type_is_integer(type) && chance(g, g->policy.tails); tails++)
+    for (int tails = 0; tails < 2 && type_is_integer(type) && chance(g, g->policy.tails); tails++) {
+        // A GPU negates an operand for free, so one instruction may swallow a negation and two tails.
+        if (!tails && g->recipe->languages == IN_CUDA && chance(g, 2 * g->policy.negations))
+            expr = add_tail(g, negate(g, expr));
         expr = add_tail(g, expr);
+    }
     if (is_repeatable(expr, &(int){9}))
         LIST_PUSH(g->kernel->arena, &g->scope.recent, again(g, expr));
     return expr;
