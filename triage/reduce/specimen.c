@@ -51,7 +51,19 @@ static bool mentions(const Survey *survey, const Var *var) {
     return false;
 }
 
+// A missing return that is never reached is well defined, but a vendor would take it for the cause.
+static bool lacks_a_return(const Kernel *kernel) {
+    LIST_EACH(function, &kernel->helpers) {
+        const Block *body = &(*function)->body;
+        if ((*function)->result && (!body->count || body->items[body->count - 1]->kind != STMT_RETURN))
+            return true;
+    }
+    return false;
+}
+
 static bool is_fit(const Specimen *specimen, const Specimen *base, uint32_t flags) {
+    if (lacks_a_return(specimen->survey.kernel) && !lacks_a_return(base->survey.kernel))
+        return false;
     if (specimen->evaluation.idioms & ~base->evaluation.idioms)
         return false;
     if (flags & MAKE_SAME_OUTPUT && !same_output(&specimen->evaluation, &base->evaluation))
