@@ -213,6 +213,15 @@ static void a_magnitude_is_blamed_only_at_the_edge(NO_STATE) {
     }
 }
 
+static void only_loads_that_others_may_change_are_pinned(NO_STATE) {
+    Arena arena = {0};
+    Patient patient = patient_with(
+        &arena, "shared s: u32[2]\nkernel {\nvar a: u32 = in[$global][0]\ns[$local] = a\nbarrier\n"
+                "var b: u32 = s[xor($local, 1)]\nbarrier\nout[$global][0] = add(a, b)\n}");
+    assert_int_equal(count_sites(&patient, REMEDY_VOLATILE, SHAPE_LOADED), 1);
+    arena_free(&arena);
+}
+
 static void every_remedy_gives_a_sound_kernel(NO_STATE) {
     enum { SEEDS = 16, MOST_BYPASSES = 8 };
     size_t treated[REMEDY_COUNT] = {0};
@@ -285,6 +294,7 @@ int main(void) {
         cmocka_unit_test(a_link_is_seen_through_variables_and_sign_casts),
         cmocka_unit_test(among_threads_the_key_is_the_control_flow),
         cmocka_unit_test(a_magnitude_is_blamed_only_at_the_edge),
+        cmocka_unit_test(only_loads_that_others_may_change_are_pinned),
         cmocka_unit_test(every_remedy_gives_a_sound_kernel),
         cmocka_unit_test(a_bypass_keeps_the_values),
         cmocka_unit_test(a_cure_survives_its_text_and_grows),

@@ -262,8 +262,26 @@ static void split(Patient *patient, Draft *draft, size_t number) {
     draft_split_copy(draft, number);
 }
 
+// Whether the statement gives a variable something from memory that other threads may write after a barrier.
+static bool keeps_a_load(const Patient *patient, size_t number) {
+    const Stmt *stmt = node_at(patient, number)->stmt;
+    const Var *var = stmt->kind == STMT_ASSIGN ? stmt->target->var : NULL;
+    if (!var || var->is_volatile || var->space != SPACE_PRIVATE || var->type->kind != TYPE_SCALAR ||
+        !(patient->facts >> FACT_BARRIER & 1))
+        return false;
+    for (size_t i = number + 1; i < node_at(patient, number)->end; i++) {
+        const Expr *expr = node_at(patient, i)->expr;
+        if (expr_is_place(expr) && place_root(expr) != patient->survey.kernel->in &&
+            (place_space(expr) == SPACE_SHARED || place_space(expr) == SPACE_GLOBAL))
+            return true;
+    }
+    return false;
+}
+
 static StringList volatile_shapes(Patient *patient, size_t number) {
     const Node *node = node_at(patient, number);
+    if (!node->expr)
+        return only(patient, keeps_a_load(patient, number) ? SHAPE_LOADED : NULL);
     const Var *var = node->expr ? node->expr->var : NULL;
     if (!var || var->is_volatile || var->space > SPACE_SHARED || var->type->kind != TYPE_ARRAY)
         return (StringList){0};
@@ -276,7 +294,8 @@ static StringList volatile_shapes(Patient *patient, size_t number) {
 
 static void make_volatile(Patient *patient, Draft *draft, size_t number) {
     (void)patient;
-    draft_node(draft, number)->expr->var->is_volatile = true;
+    const Node *node = draft_node(draft, number);
+    (node->expr ? node->expr : node->stmt->target)->var->is_volatile = true;
 }
 
 static const struct {

@@ -15,7 +15,7 @@ typedef enum {
     REMEDY_FENCE,    // a statement gets a barrier on each side
     REMEDY_INLINE,   // a call becomes its callee's body
     REMEDY_SPLIT,    // a whole struct or vector is assigned part by part
-    REMEDY_VOLATILE, // an array becomes volatile
+    REMEDY_VOLATILE, // an array, or a variable that keeps what it loaded, becomes volatile
     REMEDY_BYPASS,   // an operation's result comes from the input, mixed with its operands so that they count
     REMEDY_COUNT
 } Remedy;
@@ -41,6 +41,10 @@ typedef struct {
     bool listed[REMEDY_COUNT];
     SiteList sites[REMEDY_COUNT];
 } Patient;
+
+// For REMEDY_VOLATILE: the variables that are assigned from shared or global memory, in a kernel with
+// barriers.
+#define SHAPE_LOADED "loaded"
 
 const char *remedy_name(Remedy remedy);
 Patient patient_of(Arena *arena, const Kernel *kernel, Language language);

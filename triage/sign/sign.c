@@ -199,6 +199,21 @@ static void narrow_to_edge(Lab *lab, Findings *findings) {
                 arena_format(arena, "minimum>%s", op_info(operation->op)->name));
 }
 
+// A load that is put off or repeated past a barrier is one bug, whatever it reads and however many threads
+// show it.
+static void narrow_to_load(Findings *findings) {
+    Rule rule = {REMEDY_VOLATILE, SHAPE_LOADED};
+    bool cures = false;
+    LIST_EACH(site, &findings->sites)
+        cures |= site->rule.remedy == rule.remedy && strcmp(site->rule.shape, rule.shape) == 0;
+    if (!cures || findings->patient->facts & (1u << FACT_RETURN_WITH_BARRIER | 1u << FACT_GOTO_WITH_BARRIER))
+        return;
+    findings->facts = 1u << FACT_BARRIER;
+    findings->operations.count = findings->cure.prescriptions.count = 0;
+    LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
+    strings_add(findings->arena, &findings->cure.marks, "load>barrier");
+}
+
 // The links of the PTX whose hiding cures the kernel.
 static LinkList links_at_fault(Examination *examination) {
     const Dataflow *dataflow = &examination->dataflow;
@@ -331,8 +346,10 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
     experiment_on_source(lab, &findings, original);
-    if (!findings.target->makes_ptx && reduced->verdict == VERDICT_WRONG_CODE)
+    if (!findings.target->makes_ptx && reduced->verdict == VERDICT_WRONG_CODE) {
+        narrow_to_load(&findings);
         narrow_to_edge(lab, &findings);
+    }
     if (!*findings.cure.message)
         experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
     const char *site = failure_site(arena, reduced);
