@@ -3,6 +3,8 @@
 #include "triage/sign/edge.h"
 #include "triage/sign/findings.h"
 
+enum { MAX_NAMED = 3 }; // operations in a title
+
 static bool is_extension(const char *name) {
     return strncmp(name, "sext.", 5) == 0 || strncmp(name, "zext.", 5) == 0;
 }
@@ -67,6 +69,10 @@ static const char *phrase_of_operation(Arena *arena, const char *name) {
         return "a comparison to a mask";
     if (strncmp(name, "minmax.", 7) == 0)
         return arena_format(arena, "min/max.%s", name + 7);
+    if (strncmp(name, "reinterpret.", 12) == 0)
+        return "a bit-cast";
+    if (strncmp(name, "convert.", 8) == 0)
+        return "a float conversion";
     const char *width = strchr(name, '.');
     if (width && width[1] && strspn(width + 1, "0123456789") == strlen(width + 1))
         return arena_format(arena, "%s-bit %.*s", width + 1, (int)(width - name), name);
@@ -76,15 +82,17 @@ static const char *phrase_of_operation(Arena *arena, const char *name) {
 static const char *subject_of(const Findings *findings, const StringList *operations) {
     Arena *arena = findings->arena;
     StringList steps = {0}, settings = {0};
-    LIST_EACH(name, operations)
-        LIST_PUSH(arena, &steps, phrase_of_operation(arena, *name));
+    for (size_t i = 0; i < MIN_OF(operations->count, MAX_NAMED); i++)
+        LIST_PUSH(arena, &steps, phrase_of_operation(arena, operations->items[i]));
     for (Fact fact = 0; fact < FACT_COUNT && !findings->chain_is_linked; fact++) {
         if (findings->facts >> fact & 1 && fact != FACT_WARP && fact != FACT_ATOMIC)
             LIST_PUSH(arena, &settings, fact_info(fact)->phrase);
     }
     bool is_sequence =
         findings->chain_is_linked || (!findings->chain.count && findings->sites.count && !findings->facts);
-    const char *computed = strings_join(arena, &steps, is_sequence ? " then " : " with ");
+    const char *computed = strings_join(arena, &steps, is_sequence ? " then " : " + ");
+    if (operations->count > MAX_NAMED)
+        computed = arena_format(arena, "%s + %zu more", computed, operations->count - MAX_NAMED);
     const char *setting = strings_join(arena, &settings, " in ");
     if (*computed && *setting)
         return arena_format(arena, "%s with %s", computed, setting);
