@@ -73,6 +73,9 @@ const char *instruction_class(Arena *arena, const PtxFunction *function, const P
         return "setp";
     if (opcode_is(instruction, "set"))
         return "set";
+    // This is a third operand of zero, and comes before the type or after it.
+    if ((opcode_is(instruction, "min") || opcode_is(instruction, "max")) && strstr(opcode, ".relu"))
+        return strstr(opcode, ".s16x2") ? "minmax.s16x2" : "minmax.s32";
     if (!type.kind || type.kind == 'f')
         return opcode;
     bool is_bare = suffix == strchr(opcode, '.');
@@ -81,9 +84,6 @@ const char *instruction_class(Arena *arena, const PtxFunction *function, const P
     if (is_bare && !*lanes && opcode_is(instruction, "sub") && first && !first->value)
         return arena_format(arena, "neg.s%u", type.bits);
     if (is_bare && (opcode_is(instruction, "min") || opcode_is(instruction, "max")))
-        return arena_format(arena, "minmax%s", suffix);
-    // This is a third operand of zero.
-    if ((opcode_is(instruction, "min") || opcode_is(instruction, "max")) && strstr(opcode, ".relu"))
         return arena_format(arena, "minmax%s", suffix);
     if (opcode_is(instruction, "shf"))
         return "shf.b32";
