@@ -1,4 +1,5 @@
-// What the experiments on a reduced kernel have shown. sign.c finds it, and naming.c puts it into words.
+// What the experiments on a reduced kernel have shown. sign.c finds it, narrow.c sharpens it, and naming.c
+// puts it into words.
 #pragma once
 
 #include "triage/sign/sign.h"
@@ -17,4 +18,7 @@ typedef struct {
     ExprList operations;  // at fault, operands first
 } Findings;
 
+bool rule_cures(Lab *lab, Patient *patient, Rule rule);
+// For wrong code that is not ptxas's.
+void findings_narrow(Lab *lab, Findings *findings);
 Signature findings_name(const Findings *findings);

@@ -1,7 +1,6 @@
 // Each rule that can be applied to the reduced kernel is an experiment. They go in tiers, the most specific
 // first, and the first tier in which some rule cures the kernel says what is at fault. For ptxas the same is
 // done to the PTX, link by link.
-#include "triage/sign/edge.h"
 #include "triage/sign/findings.h"
 #include "triage/sign/message.h"
 #include "util/text.h"
@@ -83,6 +82,10 @@ static RuleList rules_that_cure(Lab *lab, Patient *patient, const RuleList *rule
     return cures;
 }
 
+bool rule_cures(Lab *lab, Patient *patient, Rule rule) {
+    return rules_that_cure(lab, patient, &(RuleList){&rule, 1, 1}, &(StringList){0}).count;
+}
+
 // How much of a large kernel a rule disturbs: a site in a statement counts for many in a value.
 static size_t breadth_of(Patient *large, Rule rule, bool among_threads) {
     enum { STATEMENT_WEIGHT = 16 };
@@ -104,7 +107,7 @@ static Rule choose_cure(Lab *lab, Patient *large, RuleList rules, size_t checks,
         if (!breadths[best])
             break;
         breadths[best] = 0;
-        if (rules_that_cure(lab, large, &(RuleList){&rules.items[best], 1, 1}, &(StringList){0}).count)
+        if (rule_cures(lab, large, rules.items[best]))
             return rules.items[best];
     }
     return rules.items[rules.count - 1];
@@ -178,40 +181,6 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
                         shape_of_operation(findings->arena, *operation));
     }
     LIST_PUSH(findings->arena, &findings->cure.prescriptions, prescription);
-}
-
-// With no PTX for its faces to meet in, such a bug would get a bucket for each operation that uses the
-// result.
-static void narrow_to_edge(Lab *lab, Findings *findings) {
-    Arena *arena = findings->arena;
-    Expr *operation = negation_of_minimum(arena, &findings->patient->survey);
-    if (!operation)
-        return;
-    Rule rule = {REMEDY_BYPASS, shape_of_operation(arena, operation)};
-    if (!rules_that_cure(lab, findings->patient, &(RuleList){&rule, 1, 1}, &(StringList){0}).count)
-        return;
-    findings->facts = 0;
-    findings->operations.count = findings->cure.prescriptions.count = 0;
-    LIST_PUSH(arena, &findings->operations, operation);
-    findings->sites = sites_of(findings->patient, rule);
-    LIST_PUSH(arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
-    strings_add(arena, &findings->cure.marks,
-                arena_format(arena, "minimum>%s", op_info(operation->op)->name));
-}
-
-// A load that is put off or repeated past a barrier is one bug, whatever it reads and however many threads
-// show it.
-static void narrow_to_load(Findings *findings) {
-    Rule rule = {REMEDY_VOLATILE, SHAPE_LOADED};
-    bool cures = false;
-    LIST_EACH(site, &findings->sites)
-        cures |= site->rule.remedy == rule.remedy && strcmp(site->rule.shape, rule.shape) == 0;
-    if (!cures || findings->patient->facts & (1u << FACT_RETURN_WITH_BARRIER | 1u << FACT_GOTO_WITH_BARRIER))
-        return;
-    findings->facts = 1u << FACT_BARRIER;
-    findings->operations.count = findings->cure.prescriptions.count = 0;
-    LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
-    strings_add(findings->arena, &findings->cure.marks, "load>barrier");
 }
 
 // The links of the PTX whose hiding cures the kernel.
@@ -346,10 +315,8 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
     experiment_on_source(lab, &findings, original);
-    if (!findings.target->makes_ptx && reduced->verdict == VERDICT_WRONG_CODE) {
-        narrow_to_load(&findings);
-        narrow_to_edge(lab, &findings);
-    }
+    if (stage != STAGE_PTXAS && reduced->verdict == VERDICT_WRONG_CODE)
+        findings_narrow(lab, &findings);
     if (!*findings.cure.message)
         experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
     const char *site = failure_site(arena, reduced);

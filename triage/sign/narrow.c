@@ -1,0 +1,66 @@
+// Some causes show in many settings, and the experiments name the setting too. These rules cut it away, so
+// that such a bug gets one key, and a cure that fits all its faces.
+#include "triage/sign/edge.h"
+#include "triage/sign/findings.h"
+#include "util/text.h"
+
+// An optimiser that has wrong facts about a rare builtin's result goes wrong in whatever uses it.
+static Expr *misjudged_builtin(const Findings *findings) {
+    LIST_EACH(operation, &findings->operations) {
+        Feature family = op_info((*operation)->op)->family;
+        if ((*operation)->op == OP_CONVERT ||
+            (family != FEATURE_WIDEN && family != FEATURE_SATURATE && family != FEATURE_BITS))
+            continue;
+        const char *start =
+            arena_format(findings->arena, "%s>", shape_of_operation(findings->arena, *operation));
+        LIST_EACH(site, &findings->sites) {
+            if (site->rule.remedy == REMEDY_OPAQUE && text_starts_with(site->rule.shape, start))
+                return *operation;
+        }
+    }
+    return NULL;
+}
+
+// Blames one operation alone, or its bug would get a bucket for each user of the result. `operation` may be
+// NULL.
+static void narrow_to_operation(Lab *lab, Findings *findings, Expr *operation, const char *mark) {
+    Arena *arena = findings->arena;
+    if (!operation)
+        return;
+    Rule rule = {REMEDY_BYPASS, shape_of_operation(arena, operation)};
+    if (!rule_cures(lab, findings->patient, rule))
+        return;
+    findings->facts = 0;
+    findings->operations.count = findings->cure.prescriptions.count = 0;
+    LIST_PUSH(arena, &findings->operations, operation);
+    findings->sites.count = 0;
+    patient_find(findings->patient, rule, &findings->sites);
+    LIST_PUSH(arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
+    strings_add(arena, &findings->cure.marks,
+                arena_format(arena, "%s>%s", mark, op_info(operation->op)->name));
+}
+
+// A load that is put off or repeated past a barrier is one bug, whatever it reads and however many threads
+// show it.
+static void narrow_to_load(Findings *findings) {
+    Rule rule = {REMEDY_VOLATILE, SHAPE_LOADED};
+    bool cures = false;
+    LIST_EACH(site, &findings->sites)
+        cures |= site->rule.remedy == rule.remedy && strcmp(site->rule.shape, rule.shape) == 0;
+    if (!cures || findings->patient->facts & (1u << FACT_RETURN_WITH_BARRIER | 1u << FACT_GOTO_WITH_BARRIER))
+        return;
+    findings->facts = 1u << FACT_BARRIER;
+    findings->operations.count = findings->cure.prescriptions.count = 0;
+    LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
+    strings_add(findings->arena, &findings->cure.marks, "load>barrier");
+}
+
+void findings_narrow(Lab *lab, Findings *findings) {
+    Expr *edge = NULL;
+    if (!findings->target->makes_ptx) {
+        narrow_to_load(findings);
+        edge = negation_of_minimum(findings->arena, &findings->patient->survey);
+    }
+    narrow_to_operation(lab, findings, edge ? edge : misjudged_builtin(findings),
+                        edge ? "minimum" : "result");
+}
