@@ -50,7 +50,7 @@ static json_t *retest_to_json(const Bucket *bucket, const Retest *retest) {
     return object;
 }
 
-#define ROW_FORMAT "%-12s  %-8s  %-9s  %-10s  %-11s  %s\n"
+#define ROW_FORMAT "%-12s  %-8s  %-9s  %-15s  %-15s  %s\n"
 
 static void print_row(Arena *arena, const Bucket *bucket, const Retest *retest) {
     printf(ROW_FORMAT, bucket->row.id.text, standing_name(retest->grid.standing),

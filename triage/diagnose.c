@@ -12,6 +12,7 @@ enum {
     USUAL_NODES = 1000, // of a generated kernel
     RUN_LIMIT = 2,      // seconds
     MAX_CONFIRMATIONS = 4,
+    HANG_MARGIN = 2, // reduction drives a slow compile down to the limit, where a faster machine would pass
 };
 
 typedef struct {
@@ -186,6 +187,8 @@ static void run_reducer(Inquiry *inquiry) {
 // slow, or only failed in a used worker, gives way to an earlier one.
 static bool confirm(Inquiry *inquiry, Job job, Trial *trial) {
     job.fresh = true;
+    if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
+        job.compile_limit = HANG_MARGIN * (job.compile_limit > 0 ? job.compile_limit : POOL_COMPILE_LIMIT);
     inquiry->is_erratic |= is_wrong_or_crashes(inquiry->first.verdict);
     size_t at = inquiry->history.count - 1;
     for (int attempt = 1;; attempt++) {
@@ -254,7 +257,7 @@ static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
         diagnosis->signature.cure = cure_merge(arena, diagnosis->known->cure, diagnosis->signature.cure);
     diagnosis->evaluation = evaluate(arena, trial->kernel, NULL);
     diagnosis->lines = print_kernel(arena, trial->kernel, real.target->language).body_lines;
-    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? trial->compile_seconds
+    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? trial->compile_seconds / HANG_MARGIN
                             : seen == VERDICT_KERNEL_HANG ? trial->run_seconds
                                                           : 0;
     return DIAGNOSIS_SIGNED;

@@ -86,7 +86,7 @@ test_export() {
     cmp a.cl "out/$a/kernel.cl"
     expect_equal "$(jq -r '.id + .options' "out/$a/finding.json")" "$a-cl-opt-disable"
     expect_status 0 lanesmith export "$b" --out out
-    expect_in_file out/README.md "| pocl | 3.1 | 13.0.88 | wrong-code | new | [a \\| b]($a/report.md) |"
+    expect_in_file out/README.md "| pocl | 3.1 |  | wrong-code | new | [a \\| b]($a/report.md) |"
     expect_in_file out/README.md "$b/report.md"
     echo mine >out/README.md
     expect_status 0 lanesmith export --out out

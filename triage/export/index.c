@@ -56,16 +56,33 @@ static bool clears_version(const Bucket *bucket, const SetupResult *result) {
            (!is_interpreted || strcmp(bucket->row.stage, "ptxas") != 0 || fails_to_compile(bucket));
 }
 
+// A bare version means nothing beside another vendor's.
+static bool is_of_its_compiler(const Bucket *bucket, const Setup *setup) {
+    bool is_opencl = text_starts_with(setup->target, "cl:");
+    return is_opencl ? text_starts_with(setup->target + 3, bucket->row.compiler)
+                     : strcmp(bucket->row.compiler, "nvidia") == 0;
+}
+
+static const char *version_label(Arena *arena, const Setup *setup) {
+    return text_starts_with(setup->target, "cl:nvidia") ? arena_format(arena, "OpenCL %s", setup->version)
+                                                        : setup->version;
+}
+
 static void append_entry(Arena *arena, Buffer *out, const Entry *entry) {
     const Bucket *bucket = &entry->bucket;
     StringList failing = {0}, passing = {0};
-    LIST_EACH(result, &bucket->results)
-        if (result->verdict == bucket->row.kind && !has_version(&failing, result->setup.version))
-            LIST_PUSH(arena, &failing, result->setup.version);
-    LIST_EACH(result, &bucket->results)
-        if (clears_version(bucket, result) && !has_version(&failing, result->setup.version) &&
-            !has_version(&passing, result->setup.version))
-            LIST_PUSH(arena, &passing, result->setup.version);
+    LIST_EACH(result, &bucket->results) {
+        const char *version = version_label(arena, &result->setup);
+        if (is_of_its_compiler(bucket, &result->setup) && result->verdict == bucket->row.kind &&
+            !has_version(&failing, version))
+            LIST_PUSH(arena, &failing, version);
+    }
+    LIST_EACH(result, &bucket->results) {
+        const char *version = version_label(arena, &result->setup);
+        if (is_of_its_compiler(bucket, &result->setup) && clears_version(bucket, result) &&
+            !has_version(&failing, version) && !has_version(&passing, version))
+            LIST_PUSH(arena, &passing, version);
+    }
     buffer_puts(out, "| ");
     markdown_text(out, bucket->row.compiler);
     buffer_puts(out, " | ");

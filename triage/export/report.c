@@ -160,6 +160,8 @@ static void append_steps(Buffer *out, const Bucket *bucket) {
             : bucket->row.interpreted
                 ? " The driver assembles the PTX unoptimised, relabelled if the GPU is an older one."
                 : "");
+    if (bucket->row.kind == VERDICT_KERNEL_CRASH && strcmp(bucket->row.compiler, "nvidia") != 0)
+        buffer_puts(out, " A stray access may give wrong words in place of a crash, or go unseen.");
     if (reproducer_hang_seconds(bucket))
         buffer_printf(out, " It waits for %u s, or for `REPRO_TIME_LIMIT` seconds.",
                       reproducer_hang_seconds(bucket));
