@@ -1,7 +1,10 @@
 #include "triage/sign/cure.h"
 
+#include "util/text.h"
+
 enum {
     MAX_CURE_LINES = 64,
+    MOST_CONSTANTS = 6,
     BROAD_SITES = 12, // a cure that changes more places than this is checked against a placebo
 };
 
@@ -137,8 +140,13 @@ static void find_sites(Examination *examination, const Cure *cure, SiteList *sit
                 patient_find(&examination->patient, (Rule){REMEDY_BYPASS, *operation}, &found);
             applies = found.count;
         }
+        size_t before = sites->count;
         if (applies)
             patient_find(&examination->patient, each->rule, sites);
+        // Hiding many constants undoes so much folding that it cures most bugs. A reduction will soon leave
+        // few.
+        if (text_starts_with(each->rule.shape, "const>") && sites->count - before > MOST_CONSTANTS)
+            sites->count = before;
     }
 }
 

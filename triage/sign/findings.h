@@ -1,5 +1,5 @@
-// What the experiments on a reduced kernel have shown. sign.c finds it, narrow.c sharpens it, and naming.c
-// puts it into words.
+// What the experiments on a reduced kernel have shown. sign.c and marks.c find it, narrow.c sharpens it, and
+// naming.c puts it into words.
 #pragma once
 
 #include "triage/sign/sign.h"
@@ -10,15 +10,17 @@ typedef struct {
     const Trial *trial;
     Patient *patient;
     Cure cure;
-    FactSet facts;        // those that matter
-    SiteList sites;       // of the rules that cured it
-    StringList cured_ptx; // what the compiler made under each of those rules
-    StringList chain;     // for ptxas, the instructions at fault
-    bool chain_is_linked; // each feeds the next
-    ExprList operations;  // at fault, operands first
+    FactSet facts;              // those that matter
+    SiteList sites;             // of the rules that cured it
+    StringList cured_ptx;       // what the compiler made under each of those rules
+    StringList chain;           // for ptxas, the instructions at fault
+    bool chain_is_linked;       // each feeds the next
+    bool is_between_operations; // hiding one operation's result from the next cures it
+    ExprList operations;        // at fault, operands first
 } Findings;
 
 bool rule_cures(Lab *lab, Patient *patient, Rule rule);
 // For wrong code that is not ptxas's.
 void findings_narrow(Lab *lab, Findings *findings);
+void experiment_on_ptx(Examination *examination, Findings *findings, const char *ptx);
 Signature findings_name(const Findings *findings);

@@ -3,6 +3,7 @@
 #include "gen/check.h"
 #include "gen/eval/repair.h"
 #include "triage/rewrite/draft.h"
+#include "util/text.h"
 
 #include <stdlib.h>
 
@@ -54,12 +55,17 @@ static StringList opaque_shapes(Patient *patient, size_t number) {
     return shapes;
 }
 
-// Integers are xored with a zero that no compiler can know, since ptxas sees through a volatile local.
+// Integers are xored with a zero that no compiler can know, since ptxas sees through a volatile local. The
+// user of an exclusive or would then still see one, so there the zero is added.
 static void make_opaque(Patient *patient, Draft *draft, size_t number) {
-    (void)patient;
+    StringList producers =
+        shapes_of_producers(patient->arena, &patient->survey, node_at(patient, number)->expr);
+    const char *spelling = "zero";
+    LIST_EACH(producer, &producers)
+        spelling = text_starts_with(*producer, "xor.") ? "plus-zero" : spelling;
     Expr **slot = draft_node(draft, number)->slot;
     *slot = expr_unary(draft->kernel, OP_OPAQUE, *slot);
-    while (strcmp(op_info(OP_OPAQUE)->spellings[(*slot)->spelling].name, "zero") != 0)
+    while (strcmp(op_info(OP_OPAQUE)->spellings[(*slot)->spelling].name, spelling) != 0)
         (*slot)->spelling++;
 }
 

@@ -9,7 +9,6 @@ enum {
     MAX_EXPERIMENTS = 12, // in a tier
     MAX_HANG_EXPERIMENTS = 4,
     MAX_CURES_CHECKED = 3,
-    MAX_MARKED_LINKS = 6,
 };
 
 typedef enum { TIER_STRUCTURE, TIER_LINKS, TIER_OPERANDS, TIER_BYPASS, TIER_COUNT } Tier;
@@ -166,8 +165,10 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
     const Survey *survey = &findings->patient->survey;
     for (size_t i = 0; i < survey->nodes.count && !among_threads; i = survey->nodes.items[i].end)
         find_operations(findings, &cures, i);
-    LIST_EACH(rule, &cures)
+    LIST_EACH(rule, &cures) {
         patient_find(findings->patient, *rule, &findings->sites);
+        findings->is_between_operations |= tier_of(*rule) == TIER_LINKS;
+    }
     if (!cures.count)
         return;
     Patient large = patient_of(findings->arena, original, findings->target->language);
@@ -181,120 +182,6 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
                         shape_of_operation(findings->arena, *operation));
     }
     LIST_PUSH(findings->arena, &findings->cure.prescriptions, prescription);
-}
-
-// The links of the PTX whose hiding cures the kernel.
-static LinkList links_at_fault(Examination *examination) {
-    const Dataflow *dataflow = &examination->dataflow;
-    LinkList found = {0};
-    size_t count = dataflow->links.count;
-    if (!count || count > 2 * MAX_EXPERIMENTS || !examination_can_edit_ptx(examination))
-        return found;
-    const char **texts = ARENA_ARRAY(examination->arena, const char *, count);
-    Trial *trials = ARENA_ARRAY(examination->arena, Trial, count);
-    for (size_t i = 0; i < count; i++)
-        texts[i] = dataflow_hide(dataflow, &(LinkList){&dataflow->links.items[i], 1, 1});
-    lab_run_ptx(examination->lab, examination->arena, examination->failure, texts, trials, count);
-    for (size_t i = 0; i < count; i++) {
-        if (trial_passed(&trials[i]))
-            LIST_PUSH(examination->arena, &found, dataflow->links.items[i]);
-    }
-    return found;
-}
-
-// The links of the failing PTX that the cures of the source take away: those that all of them do, or else
-// any.
-static LinkList links_broken_by_cures(const Findings *findings, const Dataflow *dataflow) {
-    Arena *arena = findings->arena;
-    size_t *breaks = ARENA_ARRAY(arena, size_t, dataflow->links.count), most = 1;
-    LIST_EACH(ptx, &findings->cured_ptx) {
-        Dataflow cured = dataflow_of(arena, *ptx);
-        StringList left = {0};
-        LIST_EACH(link, &cured.links)
-            strings_add(arena, &left, link_name(arena, link));
-        for (size_t i = 0; i < dataflow->links.count; i++)
-            breaks[i] += !strings_hold(&left, link_name(arena, &dataflow->links.items[i]));
-    }
-    for (size_t i = 0; i < dataflow->links.count; i++)
-        most = breaks[i] == findings->cured_ptx.count && breaks[i] ? breaks[i] : most;
-    LinkList broken = {0};
-    for (size_t i = 0; i < dataflow->links.count; i++) {
-        if (breaks[i] >= most)
-            LIST_PUSH(arena, &broken, dataflow->links.items[i]);
-    }
-    return broken;
-}
-
-// Whether the class is in so many kernels that sharing it says nothing.
-static bool is_commonplace(const char *class) {
-    static const char *const starts[] = {"add.s32", "add.s64", "sub.",        "or.",  "trunc.",
-                                         "zext.",   "ld.",     "st.",         "mov.", "bra",
-                                         "selp.s",  "selp.b",  "mul.wide.u32"};
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        if (text_starts_with(class, starts[i]))
-            return true;
-    }
-    return false;
-}
-
-// One bug has many faces in the source, such as max(~a, b) and clamp(a, ~b, c), but they meet in the PTX.
-static void add_marks(Findings *findings, const Dataflow *dataflow, const LinkList *links) {
-    Arena *arena = findings->arena;
-    StringList names = {0}, *marks = &findings->cure.marks;
-    LIST_EACH(link, links)
-        strings_add(arena, &names, link_name(arena, link));
-    if (!names.count && !findings->facts && dataflow->opcodes.count == 1)
-        strings_add(arena, marks, dataflow->opcodes.items[0]);
-    if (!names.count || names.count > MAX_MARKED_LINKS)
-        return;
-    strings_add(arena, marks, strings_join(arena, &names, " "));
-    LIST_EACH(link, links) {
-        if (strstr(instruction_class(arena, link->function, link->to), ".vector"))
-            strings_add(arena, marks, instruction_class(arena, link->function, link->to));
-        if (!is_commonplace(producer_class(arena, link)) &&
-            !is_commonplace(instruction_class(arena, link->function, link->to)))
-            strings_add(arena, marks, link_name(arena, link));
-    }
-}
-
-// Hiding a link also moves the code around it, so links that are only near the fault seem to cure it. If one
-// of them has a gist, the fault is taken to be there.
-static void narrow_to_gist(Findings *findings, LinkList *links) {
-    Gist best = {0};
-    Link *telling = NULL;
-    LIST_EACH(link, links) {
-        Gist gist = link_gist(findings->arena, link);
-        if (gist.rank > best.rank) {
-            best = gist;
-            telling = link;
-        }
-    }
-    if (!telling)
-        return;
-    *links = (LinkList){telling, 1, 1};
-    strings_add(findings->arena, &findings->cure.marks, best.name);
-}
-
-static void experiment_on_ptx(Examination *examination, Findings *findings, const char *ptx) {
-    Arena *arena = findings->arena;
-    Dataflow dataflow = dataflow_of(arena, ptx);
-    LinkList links = links_at_fault(examination);
-    bool is_direct = links.count;
-    if (!is_direct)
-        links = links_broken_by_cures(findings, &dataflow);
-    if (findings->cure.stage == STAGE_PTXAS && links.count <= MAX_MARKED_LINKS &&
-        (is_direct || !findings->facts))
-        narrow_to_gist(findings, &links);
-    add_marks(findings, &dataflow, &links);
-    if (findings->cure.stage != STAGE_PTXAS || (findings->facts && !is_direct))
-        return;
-    if (is_direct || examination->ptx != PTX_FAILS_TOO)
-        findings->chain = chain_of(arena, &links);
-    findings->chain_is_linked = findings->chain.count;
-    if (findings->chain_is_linked)
-        LIST_PUSH(arena, &findings->cure.chains, findings->chain);
-    else
-        findings->chain = dataflow.opcodes;
 }
 
 // Where ptxas died or hung, the PTX that it was given takes another compile.
