@@ -20,7 +20,7 @@ typedef struct {
 } Findings;
 
 bool rule_cures(Lab *lab, Patient *patient, Rule rule);
-// For wrong code that is not ptxas's.
+// For any stage but ptxas.
 void findings_narrow(Lab *lab, Findings *findings);
 void experiment_on_ptx(Examination *examination, Findings *findings, const char *ptx);
 Signature findings_name(const Findings *findings);

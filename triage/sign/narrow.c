@@ -55,7 +55,23 @@ static void narrow_to_load(Findings *findings) {
     strings_add(findings->arena, &findings->cure.marks, "load>barrier");
 }
 
+// A compiler that hangs leaves no PTX for the faces to meet in, and has few such bugs. So two hangs are taken
+// for one if hiding the result of the same operation cures both.
+static void mark_hang(Findings *findings) {
+    LIST_EACH(site, &findings->sites) {
+        const char *shape = site->rule.shape;
+        if (site->rule.remedy == REMEDY_OPAQUE && findings->is_between_operations &&
+            !text_starts_with(shape, "const>"))
+            strings_add(findings->arena, &findings->cure.marks,
+                        arena_format(findings->arena, "hang>%.*s", (int)strcspn(shape, ".>"), shape));
+    }
+}
+
 void findings_narrow(Lab *lab, Findings *findings) {
+    if (findings->trial->verdict == VERDICT_COMPILER_HANG)
+        mark_hang(findings);
+    if (findings->trial->verdict != VERDICT_WRONG_CODE)
+        return;
     Expr *edge = NULL;
     if (!findings->target->makes_ptx) {
         narrow_to_load(findings);

@@ -202,7 +202,7 @@ Signature sign(Lab *lab, Arena *arena, const Trial *reduced, Stage stage, const 
                          .cure = {.stage = stage, .message = failure_message(arena, reduced)},
                          .facts = facts_that_matter(&examination.patient.survey)};
     experiment_on_source(lab, &findings, original);
-    if (stage != STAGE_PTXAS && reduced->verdict == VERDICT_WRONG_CODE)
+    if (stage != STAGE_PTXAS)
         findings_narrow(lab, &findings);
     if (!*findings.cure.message)
         experiment_on_ptx(&examination, &findings, ptx_of(lab, arena, reduced, stage));
