@@ -87,11 +87,11 @@ Evaluation kernel_repair(Kernel *kernel, const Tuner *tuner) {
             repair.visited_capacity *= 2;
         repair.visited = ARENA_ARRAY(kernel->arena, const Stmt *, repair.visited_capacity);
     }
-    for (int pass = 0; pass < MAX_PASSES; pass++) {
+    for (int pass = 0, endless = 0; pass < MAX_PASSES; pass++) {
         repair.stale = false;
         Evaluation result = machine_run(kernel->arena, kernel, NULL, &repair);
         // Each pass over a loop that never ends costs the whole step limit.
-        if (result.fault == FAULT_STEPS && !tuner)
+        if (result.fault == FAULT_STEPS && !tuner && endless++)
             return result;
         if (!repair.stale && (!result.fault || !cut_out(kernel, &result)))
             return result;

@@ -14,7 +14,7 @@ typedef struct {
 
 // Guards the operations that fault, wraps the indices that stray, and removes the statements with any other
 // fault. The result is that of evaluating the repaired kernel; it has a fault only where repair failed.
-// `tuner` may be NULL; a kernel that runs too long is then not repaired.
+// `tuner` may be NULL; only one endless loop is then repaired.
 Evaluation kernel_repair(Kernel *kernel, const Tuner *tuner);
 
 // For a Tuner: computes and repairs a scalar or vector expression for the threads at this statement, with no
