@@ -51,7 +51,7 @@ test_no_worker_outlives_its_parent() {
     kernel a.cl 'out: 4' ''
     mkdir tmp
     TMPDIR=$PWD/tmp STANDIN_ICD_BLOCK='' \
-        lanesmith run a.cl --target cl --icd "$standin" --compile-timeout 1h >/dev/null &
+        lanesmith run a.cl --target cl --icd "$standin" --compile-timeout 1h --jobs 2 >/dev/null &
     # "3,1" is an unoptimised OpenCL worker, which only a job starts.
     wait_until pgrep -f "__worker 3,1,.*$PWD/tmp"
     kill -KILL $!

@@ -47,8 +47,10 @@ static void crash(void) {
     abort();
 }
 
+// A real fault, since LLVM's handler returns from a signal that is only raised.
 static void segv(void) {
-    (void)raise(SIGSEGV);
+    volatile char *page = mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    *page = 0;
 }
 
 static void leave(void) {
