@@ -123,7 +123,6 @@ const Fault planted_faults[] = {
      HARM_CRASH},
     {"hang", "the compiler never finishes the high product of an exclusive or", "xor.b32", "mul.hi.s32", NULL,
      NULL, HARM_HANG},
-    // These five were written after the signatures, and were not used to tune them.
     {"min-of-difference", "an unsigned minimum of a difference is taken as signed", "sub.s32", "min.u32",
      NULL, "min.s32 $0, $1, $2;", HARM_WRONG_CODE},
     {"funnel-of-xor", "a funnel shift of an exclusive or goes the other way", "xor.b32", "shf.l.wrap.b32",
