@@ -21,6 +21,7 @@ static const struct {
     {"float_of_long", "convert_#(", "convert_#(sticky(__VA_ARGS__))", {"float"}},
     {"inlining_of_restrict", "always_inline", "noinline", {""}},
     {"add_sat_of_long", "add_sat(", "mended_add_sat(__VA_ARGS__)", {""}},
+    {"sub_sat_of_long", "sub_sat(", "mended_sub_sat(__VA_ARGS__)", {""}},
     {"mad_sat_of_long", "mad_sat(", "mended_mad_sat(__VA_ARGS__)", {""}},
 };
 

@@ -7,6 +7,7 @@
 
 #define KEPT(T, N)                                                                                              \
     MENDED T##N mended_add_sat(T##N a, T##N b) { return add_sat(a, b); }                                        \
+    MENDED T##N mended_sub_sat(T##N a, T##N b) { return sub_sat(a, b); }                                        \
     MENDED T##N mended_mad_sat(T##N a, T##N b, T##N c) { return mad_sat(a, b, c); }
 BUT_LONG(KEPT)
 
@@ -14,6 +15,10 @@ BUT_LONG(KEPT)
     MENDED T##N mended_add_sat(T##N a, T##N b) {                                                                \
         T##N sum = as_long##N(as_ulong##N(a) + as_ulong##N(b));                                                 \
         return ((a ^ sum) & (b ^ sum)) < 0 ? (a >> 63) ^ LONG_MAX : sum;                                        \
+    }                                                                                                           \
+    MENDED T##N mended_sub_sat(T##N a, T##N b) {                                                                \
+        T##N difference = as_long##N(as_ulong##N(a) - as_ulong##N(b));                                          \
+        return ((a ^ b) & (a ^ difference)) < 0 ? (a >> 63) ^ LONG_MAX : difference;                            \
     }                                                                                                           \
     MENDED T##N mended_mad_sat(T##N a, T##N b, T##N c) {                                                        \
         ulong##N low = as_ulong##N(a) * as_ulong##N(b) + as_ulong##N(c);                                        \
