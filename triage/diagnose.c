@@ -136,6 +136,10 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
     return !inquiry->lab.trouble && !inquiry->explained_by;
 }
 
+static double compile_limit_of(const Job *job) {
+    return job->compile_limit > 0 ? job->compile_limit : POOL_COMPILE_LIMIT;
+}
+
 // Sets limits near what is normal for a kernel of this size, so that a hang costs little. An OpenCL runtime's
 // first compile in a new worker takes over a second.
 static void scale_limits(Inquiry *inquiry, const Kernel *kernel) {
@@ -146,7 +150,7 @@ static void scale_limits(Inquiry *inquiry, const Kernel *kernel) {
     arena_free(&arena);
     double least = job->target->language == LANG_CUDA ? 1 : 3;
     double limit = MAX_OF(least, SLOWER_THAN_USUAL * inquiry->usual_seconds * size);
-    job->compile_limit = MIN_OF(limit, real->compile_limit > 0 ? real->compile_limit : POOL_COMPILE_LIMIT);
+    job->compile_limit = MIN_OF(limit, compile_limit_of(real));
     job->run_limit = real->run_limit > 0 ? MIN_OF(real->run_limit, RUN_LIMIT) : RUN_LIMIT;
 }
 
@@ -188,7 +192,7 @@ static void run_reducer(Inquiry *inquiry) {
 static bool confirm(Inquiry *inquiry, Job job, Trial *trial) {
     job.fresh = true;
     if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
-        job.compile_limit = HANG_MARGIN * (job.compile_limit > 0 ? job.compile_limit : POOL_COMPILE_LIMIT);
+        job.compile_limit = HANG_MARGIN * compile_limit_of(&job);
     inquiry->is_erratic |= is_wrong_or_crashes(inquiry->first.verdict);
     size_t at = inquiry->history.count - 1;
     for (int attempt = 1;; attempt++) {

@@ -71,10 +71,10 @@ static void add_marks(Findings *findings, const Dataflow *dataflow, const LinkLi
         return;
     strings_add(arena, marks, strings_join(arena, &names, " "));
     LIST_EACH(link, links) {
-        if (strstr(instruction_class(arena, link->function, link->to), ".vector"))
-            strings_add(arena, marks, instruction_class(arena, link->function, link->to));
-        if (!is_commonplace(producer_class(arena, link)) &&
-            !is_commonplace(instruction_class(arena, link->function, link->to)))
+        const char *to = instruction_class(arena, link->function, link->to);
+        if (strstr(to, ".vector"))
+            strings_add(arena, marks, to);
+        if (!is_commonplace(producer_class(arena, link)) && !is_commonplace(to))
             strings_add(arena, marks, link_name(arena, link));
     }
 }
@@ -92,7 +92,7 @@ static void add_nvvm_marks(Findings *findings, const Dataflow *dataflow, const L
         int telling = !is_commonplace(from) + !is_commonplace(to);
         bool is_plumbing = strcmp(from, "setp") == 0 || strcmp(to, "setp") == 0 || strcmp(from, to) == 0 ||
                            (strcmp(to, "shr.u64") == 0 && telling < 2);
-        if (telling > is_inside && !is_plumbing)
+        if (telling >= (is_inside ? 2 : 1) && !is_plumbing)
             strings_add(arena, &findings->cure.marks, link_name(arena, link));
     }
     LIST_EACH(link, &dataflow->links) {

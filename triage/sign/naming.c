@@ -2,6 +2,7 @@
 #include "gen/print/print.h"
 #include "triage/sign/edge.h"
 #include "triage/sign/findings.h"
+#include "util/text.h"
 
 enum { MAX_NAMED = 3 }; // operations in a title
 
@@ -67,11 +68,11 @@ static const char *phrase_of_operation(Arena *arena, const char *name) {
         return "a comparison";
     if (strcmp(name, "set") == 0)
         return "a comparison to a mask";
-    if (strncmp(name, "minmax.", 7) == 0)
+    if (text_starts_with(name, "minmax."))
         return arena_format(arena, "min/max.%s", name + 7);
-    if (strncmp(name, "reinterpret.", 12) == 0)
+    if (text_starts_with(name, "reinterpret."))
         return "a bit-cast";
-    if (strncmp(name, "convert.", 8) == 0)
+    if (text_starts_with(name, "convert."))
         return "a float conversion";
     const char *width = strchr(name, '.');
     if (width && width[1] && strspn(width + 1, "0123456789") == strlen(width + 1))
@@ -128,11 +129,11 @@ static const char *symptom_of(const Findings *findings, const StringList *operat
     const Trial *trial = findings->trial;
     uint32_t expected = trial->expected[trial->first_wrong], actual = trial->actual[trial->first_wrong];
     bool negates = names_hold(operations, "neg"), extends = names_hold(operations, "ext.");
+    if (negates && computes_minimum(findings))
+        return "loses the wrap";
     if (!negates && names_hold(operations, "abs") &&
-        negation_of_minimum(findings->arena, &findings->patient->survey))
+        (negation_of_minimum(findings->arena, &findings->patient->survey) || computes_minimum(findings)))
         return "is wrong for the most negative value";
-    if ((negates || names_hold(operations, "abs")) && computes_minimum(findings))
-        return negates ? "loses the wrap" : "is wrong for the most negative value";
     if (names_hold(operations, "sat") &&
         (expected == UINT32_MAX || expected == INT32_MAX || expected == 1u << 31 || !expected))
         return "fails to saturate";

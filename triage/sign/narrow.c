@@ -21,6 +21,14 @@ static Expr *misjudged_builtin(const Findings *findings) {
     return NULL;
 }
 
+// Drops the operations and the cure that the experiments gave, for one rule and its mark.
+static void narrow_to_rule(Findings *findings, Rule rule, FactSet facts, const char *mark) {
+    findings->facts = facts;
+    findings->operations.count = findings->cure.prescriptions.count = 0;
+    LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
+    strings_add(findings->arena, &findings->cure.marks, mark);
+}
+
 // Blames one operation alone, or its bug would get a bucket for each user of the result. `operation` may be
 // NULL.
 static void narrow_to_operation(Lab *lab, Findings *findings, Expr *operation, const char *mark) {
@@ -30,14 +38,10 @@ static void narrow_to_operation(Lab *lab, Findings *findings, Expr *operation, c
     Rule rule = {REMEDY_BYPASS, shape_of_operation(arena, operation)};
     if (!rule_cures(lab, findings->patient, rule))
         return;
-    findings->facts = 0;
-    findings->operations.count = findings->cure.prescriptions.count = 0;
+    narrow_to_rule(findings, rule, 0, arena_format(arena, "%s>%s", mark, op_info(operation->op)->name));
     LIST_PUSH(arena, &findings->operations, operation);
     findings->sites.count = 0;
     patient_find(findings->patient, rule, &findings->sites);
-    LIST_PUSH(arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
-    strings_add(arena, &findings->cure.marks,
-                arena_format(arena, "%s>%s", mark, op_info(operation->op)->name));
 }
 
 // A load that is put off or repeated past a barrier is one bug, whatever it reads and however many threads
@@ -49,10 +53,7 @@ static void narrow_to_load(Findings *findings) {
         cures |= site->rule.remedy == rule.remedy && strcmp(site->rule.shape, rule.shape) == 0;
     if (!cures || findings->patient->facts & (1u << FACT_RETURN_WITH_BARRIER | 1u << FACT_GOTO_WITH_BARRIER))
         return;
-    findings->facts = 1u << FACT_BARRIER;
-    findings->operations.count = findings->cure.prescriptions.count = 0;
-    LIST_PUSH(findings->arena, &findings->cure.prescriptions, (Prescription){.rule = rule});
-    strings_add(findings->arena, &findings->cure.marks, "load>barrier");
+    narrow_to_rule(findings, rule, 1u << FACT_BARRIER, "load>barrier");
 }
 
 // A compiler that hangs leaves no PTX for the faces to meet in, and has few such bugs. So two hangs are taken

@@ -288,7 +288,7 @@ static StringList volatile_shapes(Patient *patient, size_t number) {
     const Node *node = node_at(patient, number);
     if (!node->expr)
         return only(patient, keeps_a_load(patient, number) ? SHAPE_LOADED : NULL);
-    const Var *var = node->expr ? node->expr->var : NULL;
+    const Var *var = node->expr->var;
     if (!var || var->is_volatile || var->space > SPACE_SHARED || var->type->kind != TYPE_ARRAY)
         return (StringList){0};
     for (size_t i = 0; i < number; i++) {
