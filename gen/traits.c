@@ -35,13 +35,16 @@ static void note_type(KernelTraits *traits, const Type *type) {
 
 static void note_operation(KernelTraits *traits, const Expr *expr) {
     has(traits, FEATURE_OF_OP(expr->op));
+    Feature family = op_info(expr->op)->family;
     bool only_moves = expr->op == OP_BITCAST || expr->op == OP_SELECT || expr->op == OP_OPAQUE;
     if (!only_moves &&
         (scalar_is_float(expr_operand_type(expr)->scalar) || scalar_is_float(expr->type->scalar))) {
         has(traits, FEATURE_FLOAT);
         needs(traits, CAPABILITY_EXACT_FLOATS);
+        if (family == FEATURE_ROUNDING || family == FEATURE_HALF)
+            has(traits, family);
     } else if (expr->op != OP_OPAQUE) {
-        has(traits, op_info(expr->op)->family);
+        has(traits, family);
     }
     for (Language language = 0; language < LANG_COUNT; language++) {
         const Spelling *spelling = expr_spelling(expr, language);

@@ -15,6 +15,9 @@ static bool check_operation(Checker *checker, const Expr *expr) {
              "operand %zu of %s has the wrong type", i + 1, info->name);
         RULE(checker, info->operands[i] != 'k' || (arg->kind == EXPR_CONST && arg->bits < 256),
              "operand %zu of %s is not a constant under 256", i + 1, info->name);
+        RULE(checker,
+             info->operands[i] != 'm' || (arg->kind == EXPR_CONST && op_accepts_modes(expr->op, arg->bits)),
+             "operand %zu of %s is not a constant that names its modes", i + 1, info->name);
     }
     RULE(checker, !expr->guarded || info->flags & OP_MAY_FAULT, "%s cannot fault, so it cannot be guarded",
          info->name);

@@ -1,7 +1,7 @@
 // Edge values, for constants and for inputs.
 #include "gen/generate/generator.h"
 
-#include "gen/ops/real.h"
+#include "gen/ops/half.h"
 
 static uint64_t near(Pcg *random, uint64_t value) {
     return pcg_percent(random, 50) ? value : value + pcg_between(random, 0, 4) - 2;
@@ -63,6 +63,19 @@ uint64_t edge_value(Pcg *random, Scalar scalar) {
     return scalar_wrap(scalar, integer_edge(random, scalar_bits(scalar)));
 }
 
+// Integers make poor 16-bit floats: nearly all are subnormal, or NaN.
+static bool wants_halves(Generator *g, Scalar scalar) {
+    return uses(g, FEATURE_HALF) && scalar >= SCALAR_I16 && scalar <= SCALAR_U32 && chance(g, 60);
+}
+
+static uint64_t edge_halves(Pcg *random, Scalar scalar) {
+    HalfFormat format = pcg_percent(random, 60) ? HALF_F16 : HALF_BF16;
+    uint64_t halves[2];
+    for (size_t i = 0; i < 2; i++)
+        halves[i] = half_bits(format, real_value(SCALAR_F32, float_edge(random, SCALAR_F32)), ROUND_TO_ZERO);
+    return scalar_wrap(scalar, halves[pcg_percent(random, 70)] << 16 | halves[0]);
+}
+
 // Equal, adjacent or opposite to the value: where comparisons and folding rules have their corners.
 static uint64_t related_value(Pcg *random, uint64_t value) {
     switch (pcg_below(random, 6)) {
@@ -77,9 +90,10 @@ static uint64_t related_value(Pcg *random, uint64_t value) {
 void fill_input(Generator *g, uint32_t column, Scalar scalar, uint32_t first_row) {
     const Var *in = g->kernel->in;
     unsigned bits = scalar_bits(scalar);
+    bool holds_halves = wants_halves(g, scalar);
     for (uint32_t row = first_row; row < var_rows(in); row++) {
         uint32_t *words = &g->kernel->input[(size_t)row * var_columns(in)];
-        uint64_t value = edge_value(&g->random, scalar);
+        uint64_t value = (holds_halves ? edge_halves : edge_value)(&g->random, scalar);
         if (column > 0 && bits <= 32 && chance(g, 10)) {
             uint32_t neighbour = words[below(g, column)];
             value = related_value(&g->random, neighbour);
@@ -100,7 +114,7 @@ Expr *make_constant(Generator *g, const Type *type) {
             *lane = make_constant(g, type_scalar(type->scalar));
         return vector;
     }
-    uint64_t value = edge_value(&g->random, type->scalar);
+    uint64_t value = (wants_halves(g, type->scalar) ? edge_halves : edge_value)(&g->random, type->scalar);
     if (!scalar_is_float(type->scalar)) {
         uint64_t *recent = &PICK_FROM(g, g->constants);
         if (*recent && chance(g, 20))

@@ -209,13 +209,23 @@ static bool is_byte_selector(OpId op, size_t arg) {
     return (op == OP_BYTE_PERM || op == OP_PRMT) && arg == 2;
 }
 
+static uint32_t draw_modes(Generator *g, OpId op) {
+    uint64_t modes = 0;
+    for (unsigned place = 0; place < MODE_PLACES; place++) {
+        unsigned count = op_mode_count(op, place);
+        if (count > 1 && (place == 0 || chance(g, 75)))
+            modes = modes_with(modes, place, below(g, count));
+    }
+    return (uint32_t)modes;
+}
+
 static void make_operands(Generator *g, OpId op, const Type *t, unsigned depth, Expr **args) {
     const OpInfo *info = op_info(op);
     size_t arity = op_arity(op), deepest = below(g, arity);
     // The operands that are counts come last: `u` letters, or else the last T.
     size_t first_count =
         !(info->flags & OP_TAKES_COUNT) ? arity : MIN_OF(strcspn(info->operands, "u"), arity - 1);
-    if (deepest >= first_count || info->operands[deepest] == 'k' || is_byte_selector(op, deepest))
+    if (deepest >= first_count || op_is_immediate(op, deepest) || is_byte_selector(op, deepest))
         deepest = 0;
     for (size_t arg = 0; arg < arity; arg++) {
         char letter = info->operands[arg];
@@ -223,6 +233,8 @@ static void make_operands(Generator *g, OpId op, const Type *t, unsigned depth, 
         unsigned own_depth = arg == deepest ? depth : chance(g, 50) ? below(g, depth + 1) : 0;
         if (letter == 'k')
             args[arg] = expr_u32(g->kernel, below(g, 256));
+        else if (letter == 'm')
+            args[arg] = expr_u32(g->kernel, draw_modes(g, op));
         else if (is_byte_selector(op, arg) && chance(g, 75))
             args[arg] = expr_u32(g->kernel, below(g, 0x10000));
         else if (letter == 'i' || ((op == OP_LOGIC_AND || op == OP_LOGIC_OR) && chance(g, 85)))

@@ -5,7 +5,7 @@
 #include "gen/features.h"
 
 // Raised whenever a released recipe would give another kernel.
-enum { GENERATOR_VERSION = 1 };
+enum { GENERATOR_VERSION = 2 };
 
 enum { DEFAULT_SIZE = 100, MAX_SIZE = 2000 };
 
@@ -23,7 +23,7 @@ typedef struct {
 
 // With CAPABILITIES_DEFAULT and the usual size.
 Recipe recipe_default(uint64_t seed, LanguageSet languages);
-// One line, such as "v1 seed=7 lang=cuda needs=7 focus=pun".
+// One line, such as "v2 seed=7 lang=cuda needs=7 focus=pun".
 void recipe_print(Buffer *text, const Recipe *recipe);
 bool recipe_parse(const char *text, Recipe *recipe, Error *error);
 

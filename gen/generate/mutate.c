@@ -47,7 +47,7 @@ static void change_operation(Generator *g, Expr *expr) {
         const Type *t = expr_operand_type(expr);
         if (strcmp(other->operands, own->operands) != 0 || other->flags & OP_NOT_GENERATED ||
             !allows(g, op) || scalar_is_float(t->scalar) || scalar_is_float(expr->type->scalar) ||
-            !op_accepts(op, t, expr->type))
+            !op_accepts(op, t, expr->type) || !op_accepts_modes(op, expr_modes(expr)))
             continue;
         Expr *changed = spell(g, op, expr->type, expr->args.items);
         if (changed) {
@@ -63,7 +63,7 @@ static void perturb(Generator *g, Expr *expr) {
         return;
     for (size_t i = 0; i < expr->args.count; i++) {
         Expr **arg = &expr->args.items[i];
-        bool is_immediate = expr->kind == EXPR_OP && op_info(expr->op)->operands[i] == 'k';
+        bool is_immediate = expr->kind == EXPR_OP && op_is_immediate(expr->op, i);
         if ((*arg)->kind == EXPR_CONST && !is_immediate && chance(g, 15))
             *arg = make_constant(g, (*arg)->type);
         else

@@ -24,6 +24,9 @@ static const struct {
     {FEATURE_SUBGROUP, FEATURE_ATOMIC, 100}, {FEATURE_ATOMIC, FEATURE_SHARED, 70},
     {FEATURE_BARRIER, FEATURE_SHARED, 85},   {FEATURE_BARRIER, FEATURE_LOOP, 60},
     {FEATURE_SHARED, FEATURE_BARRIER, 80},   {FEATURE_GLOBAL, FEATURE_BARRIER, 50},
+    {FEATURE_ROUNDING, FEATURE_FLOAT, 100},  {FEATURE_ROUNDING, FEATURE_ASM, 50},
+    {FEATURE_HALF, FEATURE_ASM, 100},        {FEATURE_HALF, FEATURE_INT16, 80},
+    {FEATURE_HALF, FEATURE_FLOAT, 50},       {FEATURE_VIDEO, FEATURE_ASM, 100},
     {FEATURE_JUMP, FEATURE_LOOP, 80},        {FEATURE_POINTER, FEATURE_CALL, 40},
 };
 
@@ -32,7 +35,7 @@ static const Feature focus_needs[][2] = {
     {FEATURE_UNROLL, FEATURE_LOOP},     {FEATURE_JUMP, FEATURE_LOOP},   {FEATURE_CXX, FEATURE_CALL},
     {FEATURE_CXX, FEATURE_STRUCT},      {FEATURE_CXX, FEATURE_POINTER}, {FEATURE_RESTRICT, FEATURE_POINTER},
     {FEATURE_RESTRICT, FEATURE_CALL},   {FEATURE_PUN, FEATURE_SHARED},  {FEATURE_WIDEN, FEATURE_INT64},
-    {FEATURE_SUBGROUP, FEATURE_SHARED},
+    {FEATURE_SUBGROUP, FEATURE_SHARED}, {FEATURE_HALF, FEATURE_FLOAT},
 };
 
 static bool is_possible(const Recipe *recipe, Feature feature) {
@@ -40,11 +43,14 @@ static bool is_possible(const Recipe *recipe, Feature feature) {
         return false;
     switch (feature) {
     case FEATURE_PACKED:
+    case FEATURE_VIDEO:
     case FEATURE_ASM:
     case FEATURE_WARP: return recipe->languages == IN_CUDA;
     case FEATURE_CXX: return recipe->languages & IN_CUDA;
     case FEATURE_SUBGROUP:
         return recipe->languages == IN_OPENCL && recipe->capabilities & CAPABILITY_SUBGROUPS;
+    case FEATURE_ROUNDING:
+    case FEATURE_HALF:
     case FEATURE_FLOAT: return recipe->capabilities & CAPABILITY_EXACT_FLOATS;
     case FEATURE_TEXTURE: return recipe->capabilities & CAPABILITY_IMAGES;
     case FEATURE_UNION: return !features_has(&recipe->avoid, FEATURE_PUN);
@@ -79,6 +85,8 @@ static void enable_focus(const Recipe *recipe, Policy *policy) {
         if (!features_has(&recipe->focus, FEATURE_OF_OP(op)))
             continue;
         enable(recipe, policy, op_info(op)->family);
+        if (op_info(op)->family == FEATURE_HALF)
+            enable(recipe, policy, FEATURE_FLOAT);
         if (op_info(op)->spellings[0].form == FORM_ASM)
             enable(recipe, policy, FEATURE_ASM);
     }

@@ -68,7 +68,7 @@ static bool parse_words(char *words, Recipe *recipe, Error *error) {
     char *rest, *word = strtok_r(words, " ", &rest);
     uint64_t version;
     if (!word || *word != 'v' || !parse_number(word + 1, 1, UINT32_MAX, &version))
-        return FAIL(error, "a recipe starts with its generator's version, as in 'v1 seed=7 lang=cuda'");
+        return FAIL(error, "a recipe starts with its generator's version, as in 'v2 seed=7 lang=cuda'");
     if (version != GENERATOR_VERSION)
         return FAIL(error, "the recipe is for generator version %" PRIu64 ", and this is version %d", version,
                     GENERATOR_VERSION);

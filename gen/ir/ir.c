@@ -92,6 +92,14 @@ const Type *expr_operand_type(const Expr *operation) {
     return operation->args.items[strchr(letters, 'T') - letters]->type;
 }
 
+bool expr_arg_is_modes(const Expr *expr, size_t arg) {
+    return expr->kind == EXPR_OP && op_info(expr->op)->operands[arg] == 'm';
+}
+
+uint64_t expr_modes(const Expr *operation) {
+    return op_has_modes(operation->op) ? operation->args.items[operation->args.count - 1]->bits : 0;
+}
+
 const Spelling *expr_spelling(const Expr *operation, Language language) {
     return op_spelling(operation->op, operation->spelling, language, expr_operand_type(operation),
                        operation->type, operation->guarded);

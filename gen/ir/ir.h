@@ -8,7 +8,7 @@
 // inputs is the evaluator's question.
 #pragma once
 
-#include "gen/ops/ops.h"
+#include "gen/ops/modes.h"
 
 enum { MAX_BLOCK_THREADS = 1024, MAX_THREADS = 4096, MAX_VARS = 4000, WARP_SIZE = 32 };
 
@@ -216,6 +216,9 @@ bool place_is_addressable(const Expr *place);
 const Type *expr_operand_type(const Expr *operation);
 // The spelling that a printer uses for this operation, or NULL if the language has none. For a vector it is a
 // native one if there is one, and else the scalar spelling to apply to each lane.
+bool expr_arg_is_modes(const Expr *expr, size_t arg);
+// Its `m` operand, or 0 if it has none.
+uint64_t expr_modes(const Expr *operation);
 const Spelling *expr_spelling(const Expr *operation, Language language);
 // The same tree, over the same variables.
 bool expr_equal(const Expr *a, const Expr *b);

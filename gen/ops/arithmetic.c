@@ -95,6 +95,15 @@ uint64_t meaning_mul24_hi(Operands *x) {
     return (uint64_t)(product_of_24_bits(x) >> 16);
 }
 
+uint64_t meaning_mad24_hi(Operands *x) {
+    return meaning_mul24_hi(x) + x->c;
+}
+
+uint64_t meaning_mad_hi_sat(Operands *x) {
+    uint64_t high = MODE(0) ? meaning_mul24_hi(x) : meaning_mul_hi(x);
+    return exact_saturate(x->type, exact(x->type, scalar_wrap(x->type, high)) + C);
+}
+
 static bool carries(Scalar type, uint64_t a, uint64_t b) {
     uint64_t mask = low_ones(scalar_bits(type));
     return ((a + b) & mask) < (a & mask);

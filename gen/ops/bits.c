@@ -205,3 +205,17 @@ PRMT_MODE(rc8, 0x0000, 0x1111, 0x2222, 0x3333)
 PRMT_MODE(ecl, 0x3210, 0x3211, 0x3222, 0x3333)
 PRMT_MODE(ecr, 0x0000, 0x1110, 0x2210, 0x3210)
 PRMT_MODE(rc16, 0x1010, 0x3232, 0x1010, 0x3232)
+
+uint64_t meaning_fns(Operands *x) {
+    int64_t position = (int64_t)(x->b % 32), wanted = (int64_t)x->c % 33, step = wanted < 0 ? -1 : 1;
+    if ((uint64_t)position != x->b || (uint64_t)wanted != x->c)
+        x->fault = FAULT_DOMAIN;
+    if (wanted == 0)
+        return x->a >> position & 1 ? (uint64_t)position : UINT32_MAX;
+    for (; position >= 0 && position < 32; position += step) {
+        wanted -= step * (int64_t)(x->a >> position & 1);
+        if (wanted == 0)
+            return (uint64_t)position;
+    }
+    return UINT32_MAX;
+}

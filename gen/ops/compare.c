@@ -87,6 +87,27 @@ uint64_t meaning_add_if(Operands *x) {
     return x->a ? x->b + x->c : x->b;
 }
 
+uint64_t meaning_apply_if(Operands *x) {
+    uint64_t b = x->b, c = x->c;
+    const uint64_t results[] = {b - c, b * c, smaller(x->type, b, c), larger(x->type, b, c), b & c,
+                                b | c, b ^ c};
+    return (x->a != 0) != MODE(1) ? results[MODE(0)] : b;
+}
+
+static bool joined_relation(const Operands *x, bool opposite) {
+    bool holds = integer_relation(MODE(0), exact(x->type, x->a), exact(x->type, x->b)) != opposite;
+    bool condition = (x->c != 0) != MODE(2);
+    return MODE(1) == 0 ? holds && condition : MODE(1) == 1 ? holds || condition : holds != condition;
+}
+
+uint64_t meaning_relate_twice(Operands *x) {
+    return joined_relation(x, false) + 2 * joined_relation(x, true);
+}
+
+uint64_t meaning_relate_to_mask(Operands *x) {
+    return !joined_relation(x, false) ? 0 : MODE(3) ? real_bits(SCALAR_F32, 1) : UINT32_MAX;
+}
+
 uint64_t meaning_min(Operands *x) {
     return smaller(x->type, x->a, x->b);
 }

@@ -9,8 +9,7 @@ static uint64_t integer_to_real(const Operands *x) {
     return real_bits(SCALAR_F64, is_signed ? (double)(int64_t)x->a : (double)x->a);
 }
 
-static uint64_t real_to_integer(Operands *x) {
-    double value = real_value(x->type, x->a);
+uint64_t real_to_integer(Operands *x, double value) {
     Exact whole = isnan(value) ? 0 : (Exact)fmax(fmin(value, 0x1p65), -0x1p65);
     if (isnan(value) || !exact_fits(x->result, whole))
         x->fault = FAULT_CONVERSION;
@@ -20,7 +19,7 @@ static uint64_t real_to_integer(Operands *x) {
 uint64_t meaning_convert(Operands *x) {
     if (!scalar_is_float(x->type))
         return scalar_is_float(x->result) ? integer_to_real(x) : x->a;
-    return scalar_is_float(x->result) ? real_bits(x->result, real_value(x->type, x->a)) : real_to_integer(x);
+    return scalar_is_float(x->result) ? real_bits(x->result, REAL(a)) : real_to_integer(x, REAL(a));
 }
 
 uint64_t meaning_convert_sat(Operands *x) {
@@ -38,6 +37,31 @@ uint64_t meaning_pack_sat_s16(Operands *x) {
 
 uint64_t meaning_pack_sat_u16(Operands *x) {
     return pack_saturated(x, SCALAR_U16);
+}
+
+uint64_t meaning_pack_sat_narrow(Operands *x) {
+    unsigned bits = 8 >> MODE(1);
+    Exact least = MODE(0) ? -(1 << (bits - 1)) : 0, most = least + (1 << bits) - 1;
+    uint64_t packed = x->c;
+    for (int i = 0; i < 2; i++) {
+        Exact value = exact(x->type, i ? x->b : x->a);
+        packed = packed << bits | ((uint64_t)MIN_OF(MAX_OF(value, least), most) & low_ones(bits));
+    }
+    return packed;
+}
+
+uint64_t meaning_extend_in_register(Operands *x) {
+    return scalar_wrap(scalar_integer(8 << MODE(1), MODE(0)), x->a);
+}
+
+uint64_t meaning_saturate_in_register(Operands *x) {
+    return exact_saturate(scalar_integer(8 << MODE(1), MODE(0)), exact(x->type, x->a));
+}
+
+uint64_t meaning_pick_halves(Operands *x) {
+    unsigned bits = scalar_bits(x->type) / 2;
+    const uint64_t halves[] = {x->a, x->a >> bits, x->b, x->b >> bits};
+    return halves[MODE(1) ^ 2] << bits | (halves[MODE(0)] & low_ones(bits));
 }
 
 uint64_t meaning_bitcast(Operands *x) {

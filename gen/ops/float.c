@@ -1,7 +1,25 @@
 // The meanings of float.def.
 #include "gen/ops/meaning.h"
 
-#define REAL(operand) real_value(x->type, x->operand)
+bool real_relation(unsigned mode, double a, double b) {
+    enum { ORDERED_KINDS = 6, ARE_NUMBERS = 2 * ORDERED_KINDS };
+    if (isunordered(a, b))
+        return mode >= ORDERED_KINDS && mode != ARE_NUMBERS;
+    return mode < ARE_NUMBERS ? integer_relation(mode % ORDERED_KINDS, a > b, b > a) : mode == ARE_NUMBERS;
+}
+
+double real_extreme(double a, double b, bool greater) {
+    if (isunordered(a, b))
+        return isnan(a) ? b : a;
+    bool a_is_greater = a == b ? signbit(b) : a > b;
+    return a_is_greater == greater ? a : b;
+}
+
+double real_clamped(Operands *x, double value, double limit) {
+    if (value == 0 && signbit(value))
+        x->fault = FAULT_DOMAIN;
+    return value > 0 ? fmin(value, limit) : 0;
+}
 
 uint64_t meaning_fdiv(Operands *x) {
     return real_bits(x->type, REAL(a) / REAL(b));
@@ -24,6 +42,40 @@ AS_IN_LIBM(ceil)
 AS_IN_LIBM(trunc)
 AS_IN_LIBM(rint)
 AS_IN_LIBM(round)
+AS_IN_LIBM(logb)
+
+uint64_t meaning_fmod(Operands *x) {
+    return real_bits(x->type, fmod(REAL(a), REAL(b)));
+}
+
+// A zero takes the sign of a, which some C libraries get wrong.
+uint64_t meaning_remainder(Operands *x) {
+    double rest = remainder(REAL(a), REAL(b));
+    return real_bits(x->type, rest == 0 ? copysign(0, REAL(a)) : rest);
+}
+
+uint64_t meaning_fdim(Operands *x) {
+    return real_bits(x->type, REAL(a) <= REAL(b) ? 0 : REAL(a) - REAL(b));
+}
+
+uint64_t meaning_copysign(Operands *x) {
+    if (isnan(REAL(b)))
+        x->fault = FAULT_NAN_BITS;
+    return real_bits(x->type, copysign(REAL(a), x->fault ? 1 : REAL(b)));
+}
+
+uint64_t meaning_classify(Operands *x) {
+    const bool answers[] = {isnan(REAL(a)), isinf(REAL(a)), isfinite(REAL(a))};
+    return answers[MODE(0)];
+}
+
+uint64_t meaning_relate_floats(Operands *x) {
+    return real_relation(MODE(0), REAL(a), REAL(b));
+}
+
+uint64_t meaning_pick_by_float(Operands *x) {
+    return real_value(SCALAR_F32, x->c) >= 0 ? x->a : x->b;
+}
 
 // A NaN that was only moved may be a signalling one.
 static bool may_signal(Scalar type, uint64_t bits) {

@@ -1,6 +1,7 @@
 // Declares the meaning that each row of the table names, and what the meanings share.
 #pragma once
 
+#include "gen/ops/modes.h"
 #include "gen/ops/real.h"
 
 #define OP(id, name, result, operands, types, flags, family, meaning, ...) Meaning meaning;
@@ -30,3 +31,22 @@ static inline Scalar promoted_type(const Operands *x) {
 static inline uint64_t low_ones(unsigned count) {
     return count >= 64 ? UINT64_MAX : (1ULL << count) - 1;
 }
+
+// Of the meaning's operands, which are named x.
+#define REAL(operand) real_value(x->type, x->operand)
+#define MODE(place) mode_at(x->modes, place)
+
+// The mode is one of INTEGER_RELATION.
+static inline bool integer_relation(unsigned mode, Exact a, Exact b) {
+    const bool holds[] = {a<b, a <= b, a> b, a >= b, a == b, a != b};
+    return holds[mode];
+}
+
+// The mode is one of FLOAT_RELATION.
+bool real_relation(unsigned mode, double a, double b);
+// The lesser or the greater, with -0 below +0. A NaN loses to a number.
+double real_extreme(double a, double b, bool greater);
+// To [+0, limit], and a NaN to 0. -0 is a fault.
+double real_clamped(Operands *x, double value, double limit);
+// To the result's type, towards zero. What does not fit is a fault and saturates, and a NaN gives 0.
+uint64_t real_to_integer(Operands *x, double value);

@@ -42,7 +42,8 @@ typedef struct {
     Scalar type, result; // T, and the result's type
     bool in_vector;      // lanes are not promoted to int
     bool guarded;
-    Fault fault; // set by the meaning
+    Fault fault;    // set by the meaning
+    uint64_t modes; // set by op_apply
 } Operands;
 
 // The caller wraps what it returns to the result's type.
@@ -50,9 +51,9 @@ typedef uint64_t Meaning(Operands *operands);
 
 // A spelling's text is a template:
 //   $a $b $c $d   the operands          $N  the bits of T        $M  $N - 1
-//   $MIN $MAX     T's range, as C       $P  T in PTX: s32, f64   $B  b16, b32 or b64     $Q  the result in
-//   PTX $RMIN $RMAX   the result's range    $F  "f" if T is f32, else nothing               $Z  $B of the
-//   result
+//   $MIN $MAX     T's range, as C       $P  T in PTX: s32, f64   $Q  the result in PTX
+//   $RMIN $RMAX   the result's range    $B  b16, b32 or b64      $Z  $B of the result
+//   $[0:x|y]      a choice (modes.h)    $F  "f" if T is f32, else nothing
 // and the types below by their letter: $T $R $U $S $W $D. In a vector spelling, those are vectors. A cast
 // that stands right before an operand, as in ($W)$a, is dropped where the operand has that type already.
 typedef enum {
@@ -96,6 +97,7 @@ typedef enum {
 //   U, S  the unsigned and signed integers of T's width      D  the integer of twice T's width and its sign
 //   W     u32, or u64 if T has 64 bits                       P  T as C promotes it
 //   i, u  i32 and u32, scalars even where T is a vector      k  a u32 constant under 256
+//   h, f  u16 and f32, likewise                              m  a u32 constant of modes (modes.h)
 // Two results are the node's own choice, with T's lanes: A, any other type of the set; B, any other of T's
 // width.
 typedef struct {
@@ -112,6 +114,8 @@ typedef struct {
 
 const OpInfo *op_info(OpId op);
 size_t op_arity(OpId op);
+// Whether the operand is written into the spelling's text, and so must be a constant.
+bool op_is_immediate(OpId op, size_t operand);
 bool op_parse(const char *name, OpId *op);
 // NULL for A and B, and where no such type exists.
 const Type *op_letter_type(char letter, const Type *t);

@@ -34,3 +34,10 @@ static inline uint64_t real_bits(Scalar type, double value) {
 static inline bool real_is_nan(Scalar type, uint64_t bits) {
     return type == SCALAR_F32 ? (bits & 0x7fffffff) > 0x7f800000 : bits << 1 > 0xffe0000000000000;
 }
+
+typedef enum { ROUND_TO_NEAREST, ROUND_TO_ZERO, ROUND_DOWNWARD, ROUND_UPWARD } RoundingMode;
+
+static inline double real_whole(double value, RoundingMode mode) {
+    static double (*const functions[])(double) = {rint, trunc, floor, ceil};
+    return functions[mode](value);
+}

@@ -74,6 +74,11 @@ size_t op_arity(OpId op) {
     return strlen(op_info(op)->operands);
 }
 
+bool op_is_immediate(OpId op, size_t operand) {
+    char letter = op_info(op)->operands[operand];
+    return letter == 'k' || letter == 'm';
+}
+
 bool op_parse(const char *name, OpId *op) {
     for (OpId each = 0; each < OP_COUNT; each++) {
         if (strcmp(table[each].name, name) == 0) {
@@ -96,7 +101,10 @@ const Type *op_letter_type(char letter, const Type *t) {
     case 'W': return type_vector(bits == 64 ? SCALAR_U64 : SCALAR_U32, t->count);
     case 'P': return t->kind == TYPE_SCALAR && bits < 32 ? type_scalar(SCALAR_I32) : t;
     case 'i': return type_scalar(SCALAR_I32);
+    case 'h': return type_scalar(SCALAR_U16);
+    case 'f': return type_scalar(SCALAR_F32);
     case 'u':
+    case 'm':
     case 'k': return type_scalar(SCALAR_U32);
     default: return NULL;
     }
@@ -169,6 +177,8 @@ static uint64_t apply_packed(const OpInfo *info, Scalar lane, const Operands *wo
 uint64_t op_apply(OpId op, Operands *operands) {
     Scalar lane;
     operands->fault = FAULT_NONE;
+    const char *letters = table[op].operands;
+    operands->modes = !letters[1] || !letters[2] ? operands->b : !letters[3] ? operands->c : operands->d;
     if (op_packed_lane(op, &lane))
         return apply_packed(&table[op], lane, operands);
     return scalar_wrap(operands->result, table[op].meaning(operands));

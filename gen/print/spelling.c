@@ -127,7 +127,7 @@ static const char *take_name(Printer *printer, const Use *use, const char **at) 
 }
 
 static const char *expand(Printer *printer, const Use *use) {
-    const char *text = use->spelling->text;
+    const char *text = spelling_with_modes(printer->arena, use->spelling, expr_modes(use->operation));
     Buffer filled = {0};
     for (const char *at = text; *at;) {
         if (is_operand(at) || is_cast_operand(at)) {
@@ -207,7 +207,7 @@ static const char *asm_body(Printer *printer, const Use *use) {
     const char *letters = op_info(use->operation->op)->operands;
     StringList inputs = {0};
     for (size_t i = 0; letters[i]; i++) {
-        if (letters[i] != 'k')
+        if (!op_is_immediate(use->operation->op, i))
             LIST_PUSH(printer->arena, &inputs, asm_operand(printer, "", use->operands[i]));
     }
     return FORMAT(printer, "%s r; asm(\"%s\" : %s : %s); return r;", type_text(printer, use->result),
@@ -252,7 +252,7 @@ static Code support_code(Printer *printer, const Use *use, const char *(*make_bo
     Use inside = *use;
     for (size_t i = 0; letters[i]; i++) {
         Code operand = code_bare(printer, use->operands[i]);
-        if (letters[i] == 'k') {
+        if (op_is_immediate(use->operation->op, i)) {
             inside.operands[i] = operand;
             continue;
         }

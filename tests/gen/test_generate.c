@@ -63,7 +63,8 @@ static void kernels_are_checked_and_defined_and_use_every_feature(NO_STATE) {
 }
 
 static Recipe recipe_for(Feature feature, uint64_t seed) {
-    bool opencl = feature == FEATURE_SUBGROUP || feature == FEATURE_OF_OP(OP_MAD_SAT);
+    bool opencl = feature == FEATURE_SUBGROUP || feature == FEATURE_OF_OP(OP_MAD_SAT) ||
+                  feature == FEATURE_OF_OP(OP_FMOD) || feature == FEATURE_OF_OP(OP_REMAINDER);
     Recipe recipe = recipe_default(seed, opencl ? IN_OPENCL : IN_CUDA);
     recipe.capabilities = 63;
     return recipe;
@@ -86,10 +87,11 @@ static void focus_brings_each_feature_and_operation(NO_STATE) {
 
 static void avoided_features_stay_out(NO_STATE) {
     static const Feature avoidable[] = {
-        FEATURE_STRUCT,  FEATURE_PUN,    FEATURE_PACKED,        FEATURE_FLOAT,        FEATURE_ASM,
-        FEATURE_VECTOR,  FEATURE_SHARED, FEATURE_BARRIER,       FEATURE_LOOP,         FEATURE_CALL,
-        FEATURE_ATOMIC,  FEATURE_WARP,   FEATURE_GOTO,          FEATURE_INT16,        FEATURE_OF_OP(OP_NEG),
-        FEATURE_POINTER, FEATURE_RETURN, FEATURE_OF_OP(OP_MIN), FEATURE_OF_OP(OP_ABS)};
+        FEATURE_STRUCT,   FEATURE_PUN,    FEATURE_PACKED,        FEATURE_FLOAT,         FEATURE_ASM,
+        FEATURE_VECTOR,   FEATURE_SHARED, FEATURE_BARRIER,       FEATURE_LOOP,          FEATURE_CALL,
+        FEATURE_ATOMIC,   FEATURE_WARP,   FEATURE_GOTO,          FEATURE_INT16,         FEATURE_OF_OP(OP_NEG),
+        FEATURE_POINTER,  FEATURE_RETURN, FEATURE_OF_OP(OP_MIN), FEATURE_OF_OP(OP_ABS), FEATURE_HALF,
+        FEATURE_ROUNDING, FEATURE_VIDEO};
     for (size_t i = 0; i < COUNT_OF(avoidable); i++) {
         for (uint64_t seed = 0; seed < sweep_length() / 20; seed++) {
             Recipe recipe = recipe_for(avoidable[i], 100 * i + seed);
@@ -148,7 +150,7 @@ static void the_largest_size_works(NO_STATE) {
 
 static void recipes_read_back(NO_STATE) {
     static const char line[] =
-        "v1 seed=18446744073709551615 lang=cuda needs=7 focus=pun,neg avoid=asm size=50 variant=2";
+        "v2 seed=18446744073709551615 lang=cuda needs=7 focus=pun,neg avoid=asm size=50 variant=2";
     Recipe recipe;
     Error error;
     assert_true(recipe_parse(line, &recipe, &error));
@@ -158,8 +160,8 @@ static void recipes_read_back(NO_STATE) {
     buffer_free(&text);
     assert_false(recipe_parse("v9 seed=1", &recipe, &error));
     assert_non_null(strstr(error.message, "version 9"));
-    assert_false(recipe_parse("v1 seed=-1", &recipe, &error));
-    assert_false(recipe_parse("v1 focus=puns", &recipe, &error));
+    assert_false(recipe_parse("v2 seed=-1", &recipe, &error));
+    assert_false(recipe_parse("v2 focus=puns", &recipe, &error));
     assert_non_null(strstr(error.message, "'puns'"));
 }
 

@@ -4,6 +4,7 @@
 #include "gen/features.h"
 #include "gen/generate/generate.h"
 #include "gen/ir/walk.h"
+#include "gen/ops/modes.h"
 #include "gen/print/print.h"
 #include "tests/gen/ir_text.h"
 #include "tests/unit.h"
@@ -102,7 +103,7 @@ static void test_inline_spellings_use_each_operand_once(NO_STATE) {
     for (OpId op = 0; op < OP_COUNT; op++) {
         const OpInfo *info = op_info(op);
         for (const Spelling *each = info->spellings; each < info->spellings + info->spelling_count; each++) {
-            for (size_t i = 0; each->form <= FORM_CALL && i < op_arity(op); i++) {
+            for (size_t i = 0; each->form <= FORM_CALL && i < op_arity(op) - op_has_modes(op); i++) {
                 const char operand[] = {'$', (char)('a' + i), '\0'}, *first = strstr(each->text, operand);
                 if (!first || strstr(first + 1, operand))
                     fail_msg("%s: %s", info->name, each->text);
@@ -111,12 +112,39 @@ static void test_inline_spellings_use_each_operand_once(NO_STATE) {
     }
 }
 
+// Or a kernel would mean something else, or not print, once an operation is respelled.
+static void test_spellings_of_a_row_offer_the_same_modes(NO_STATE) {
+    for (OpId op = 0; op < OP_COUNT; op++) {
+        const OpInfo *info = op_info(op);
+        for (const Spelling *each = info->spellings; each < info->spellings + info->spelling_count; each++) {
+            for (unsigned place = 0; place < MODE_PLACES; place++) {
+                unsigned count = op_has_modes(op) ? op_mode_count(op, place) : 1;
+                if (spelling_mode_count(each, place) != count || count > 1u << MODE_BITS)
+                    fail_msg("%s, place %u: %s", info->name, place, each->text);
+            }
+        }
+    }
+}
+
+static void test_modes_choose_among_texts(NO_STATE) {
+    Arena arena = {0};
+    const Spelling spelling = {.text = "$[0:add|sub]$[2:|.sat|.relu].$P $[0:x|y]"};
+    assert_string_equal(spelling_with_modes(&arena, &spelling, 0), "add.$P x");
+    assert_string_equal(spelling_with_modes(&arena, &spelling, 0x201), "sub.relu.$P y");
+    assert_true(op_accepts_modes(OP_ADD_ROUNDED, 3));
+    assert_false(op_accepts_modes(OP_ADD_ROUNDED, 4));
+    assert_false(op_accepts_modes(OP_ADD_ROUNDED, 0x10));
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_expected_output),
         cmocka_unit_test(test_lines_and_names),
         cmocka_unit_test(test_generated_files_read_back),
         cmocka_unit_test(test_inline_spellings_use_each_operand_once),
+        cmocka_unit_test(test_spellings_of_a_row_offer_the_same_modes),
+        cmocka_unit_test(test_modes_choose_among_texts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -37,6 +37,11 @@ static const char *run_program(Arena *arena, const char *log_path, const char *c
 
 #define RUN(arena, log_path, ...) run_program(arena, log_path, (const char *const[]){__VA_ARGS__, NULL})
 
+bool host_lacks_family(Feature feature) {
+    return feature == FEATURE_ASM || feature == FEATURE_PACKED || feature == FEATURE_WARP ||
+           feature == FEATURE_ROUNDING || feature == FEATURE_HALF;
+}
+
 bool host_prepare(const Court *court, bool with_opencl, Error *error) {
     Arena arena = {0};
     const char *log = arena_format(&arena, "%s/log", court->folder),

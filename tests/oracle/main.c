@@ -39,9 +39,16 @@ static _Noreturn void give_up(const char *message) {
     _Exit(STATUS_USAGE);
 }
 
+static bool is_host(Witness witness) {
+    return witness == WITNESS_HOST_CL || witness == WITNESS_HOST_CUDA;
+}
+
 static bool host_lacks(const FeatureSet *features) {
-    return features_has(features, FEATURE_ASM) || features_has(features, FEATURE_PACKED) ||
-           features_has(features, FEATURE_WARP);
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        if (host_lacks_family(feature) && features_has(features, feature))
+            return true;
+    }
+    return false;
 }
 
 static uint32_t capabilities_for(const Trial *trial, Witness witness) {
@@ -56,8 +63,10 @@ static Kernel *generated_kernel(Arena *arena, const Trial *trial, Witness witnes
     recipe.seed = seed;
     recipe.languages = 1u << witnesses[witness].language;
     recipe.capabilities = capabilities_for(trial, witness);
-    if (witness == WITNESS_HOST_CUDA)
-        REQUIRE(features_parse("asm,packed,warp", &recipe.avoid, NULL));
+    for (Feature feature = 0; is_host(witness) && feature < NAMED_FEATURE_COUNT; feature++) {
+        if (host_lacks_family(feature))
+            features_add(&recipe.avoid, feature);
+    }
     return generate(arena, &recipe, &evaluation);
 }
 
@@ -69,7 +78,7 @@ static const char *text_of_kernel(Arena *arena, Case *each, Witness witness, con
         give_up(arena_format(arena, "%s: %s", name, error.message));
     KernelTraits traits = kernel_traits(kernel);
     Language language = witnesses[witness].language;
-    if (!(traits.languages >> language & 1) || (witness == WITNESS_HOST_CUDA && host_lacks(&traits.features)))
+    if (!(traits.languages >> language & 1) || (is_host(witness) && host_lacks(&traits.features)))
         return NULL;
     Evaluation evaluation = evaluate(arena, kernel, NULL);
     if (evaluation.fault != FAULT_NONE)
@@ -103,8 +112,8 @@ static bool make_case(Arena *arena, const Trial *trial, Witness witness, uint64_
     const char *stem;
     if (trial->is_table) {
         stem = arena_format(arena, "table%" PRIu64, number);
-        each->kernel = table_kernel(arena, language, witness == WITNESS_HOST_CUDA,
-                                    capabilities_for(trial, witness), number, seed, &each->labels);
+        each->kernel = table_kernel(arena, language, is_host(witness), capabilities_for(trial, witness),
+                                    number, seed, &each->labels);
         each->text = each->kernel ? text_of_kernel(arena, each, witness, stem) : NULL;
     } else if (trial->settings.operands.count) {
         stem = basename(trial->settings.operands.items[number]);
@@ -212,7 +221,7 @@ static void find_targets(Trial *trial) {
             targets[WITNESS_POCL] = &set.items[i];
     }
     for (Witness witness = 0; witness < WITNESS_COUNT; witness++) {
-        if (!targets[witness] && witness != WITNESS_HOST_CL && witness != WITNESS_HOST_CUDA)
+        if (!targets[witness] && !is_host(witness))
             excuse(trial, witness, "it is not installed");
     }
 }

@@ -8,16 +8,23 @@
 #include "util/files.h"
 #include "util/text.h"
 
+#define INTEGER_NAMES                                                                                        \
+    { "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong" }
+
 // Each is in Oclgrind 21.10.
 static const struct {
     const char *name;
     const char *builtin, *mend; // a word or the start of a call, and a macro's body; # is a type of any width
-    const char *scalars[5];     // those of #
+    const char *scalars[9];     // those of #
 } bugs[] = {
     {"convert_sat_of_nan",
      "convert_#_sat(",
      "convert_#_sat(ZERO_FOR_NAN(__VA_ARGS__))",
      {"char", "short", "int", "long"}},
+    {"rounding_of_negative", "convert_#_rtn(", "convert_#_rtz(floor(__VA_ARGS__))", INTEGER_NAMES},
+    {"rounding_of_negative", "convert_#_rtp(", "convert_#_rtz(ceil(__VA_ARGS__))", INTEGER_NAMES},
+    {"rounding_of_negative", "convert_#_sat_rtn(", "convert_#_sat_rtz(floor(__VA_ARGS__))", INTEGER_NAMES},
+    {"rounding_of_negative", "convert_#_sat_rtp(", "convert_#_sat_rtz(ceil(__VA_ARGS__))", INTEGER_NAMES},
     {"float_of_long", "convert_#(", "convert_#(sticky(__VA_ARGS__))", {"float"}},
     {"inlining_of_restrict", "always_inline", "noinline", {""}},
     {"add_sat_of_long", "add_sat(", "mended_add_sat(__VA_ARGS__)", {""}},
@@ -83,7 +90,7 @@ Testimony oclgrind_hear(Arena *arena, const Court *court, const Case *each) {
     const char *source = mendable_source(arena, each), *names = NULL;
     REQUIRE(file_read(ORACLE_DIR "/oclgrind/mends.cl", KERNEL_FILE_MAX_BYTES, &mends, NULL));
     for (size_t bug = 0; bug < COUNT_OF(bugs); bug++) {
-        if (add_mends(arena, bug, source, &mends))
+        if (add_mends(arena, bug, source, &mends) && !(names && text_ends_with(names, bugs[bug].name)))
             names = names ? arena_format(arena, "%s or %s", names, bugs[bug].name) : bugs[bug].name;
     }
     if (names)

@@ -54,6 +54,8 @@ Testimony testimony_of_output(Arena *arena, const Case *each, const Buffer *outp
 const char *log_complaint(Arena *arena, const char *log);
 
 // host.c
+// Whether host/ lacks the builtins of the feature.
+bool host_lacks_family(Feature feature);
 bool host_prepare(const Court *court, bool with_opencl, Error *error);
 // `seat` is a number that no other thread is using.
 Testimony host_hear(Arena *arena, const Court *court, const Case *each, unsigned seat);
@@ -65,6 +67,6 @@ Testimony testimony_of_job(Arena *arena, const Court *court, const Job *job, con
 
 // table.c
 // Kernels that together hold every operation, type, spelling and guard of a language, on edge values. With
-// `for_host`, those that host/cuda.hpp lacks are left out. Returns NULL past the last.
+// `for_host`, those that host/ lacks are left out. Returns NULL past the last.
 Kernel *table_kernel(Arena *arena, Language language, bool for_host, uint32_t capabilities, uint64_t number,
                      uint64_t seed, StringList *labels);

@@ -36,9 +36,14 @@ static void list_if_spelled(Lister *lister, Use use) {
         op_spelling(use.op, use.spelling, lister->language, use.t, use.result, use.guarded);
     if (!spelling || strcmp(spelling->name, info->spellings[use.spelling].name) != 0 ||
         spelling->needs & ~lister->capabilities ||
-        (lister->for_host && (spelling->form == FORM_ASM || info->family == FEATURE_PACKED)))
+        (lister->for_host && (spelling->form == FORM_ASM || host_lacks_family(info->family))))
         return;
-    LIST_PUSH(lister->arena, &lister->uses, use);
+    // Each use draws its own modes, so a row with many of them is listed more often.
+    unsigned copies = 1;
+    for (unsigned place = 0; place < MODE_PLACES && info->result != 'A'; place++)
+        copies += op_mode_count(use.op, place) - 1;
+    for (; copies > 0; copies--)
+        LIST_PUSH(lister->arena, &lister->uses, use);
 }
 
 static void list_shapes(Lister *lister, Use use, Scalar t, Scalar result) {
@@ -116,6 +121,13 @@ static uint64_t edge_float(Pcg *random, Scalar scalar) {
     return real_is_nan(scalar, bits) ? quiet_nan : bits;
 }
 
+static uint64_t draw_modes(Pcg *random, OpId op) {
+    uint64_t modes = 0;
+    for (unsigned place = 0; place < MODE_PLACES; place++)
+        modes = modes_with(modes, place, pcg_below(random, op_mode_count(op, place)));
+    return modes;
+}
+
 // Draws the operands that `fixed` does not name, until the use is defined on them.
 static void draw_operands(Pcg *random, const Use *use, unsigned fixed, uint64_t values[MAX_OPERANDS]) {
     const char *letters = op_info(use->op)->operands;
@@ -130,16 +142,17 @@ static void draw_operands(Pcg *random, const Use *use, unsigned fixed, uint64_t 
                                ? edge_float(random, scalar)
                                : scalar_wrap(scalar, edge_integer(random, scalar_bits(scalar)));
             drawn[i] &= letters[i] == 'k' ? 255 : UINT64_MAX;
+            if (letters[i] == 'm' && !(fixed >> i & 1))
+                drawn[i] = draw_modes(random, use->op);
         }
-        Operands operands = {drawn[0],
-                             drawn[1],
-                             drawn[2],
-                             drawn[3],
-                             use->t->scalar,
-                             use->result->scalar,
-                             use->t->kind == TYPE_VECTOR,
-                             use->guarded,
-                             FAULT_NONE};
+        Operands operands = {.a = drawn[0],
+                             .b = drawn[1],
+                             .c = drawn[2],
+                             .d = drawn[3],
+                             .type = use->t->scalar,
+                             .result = use->result->scalar,
+                             .in_vector = use->t->kind == TYPE_VECTOR,
+                             .guarded = use->guarded};
         op_apply(use->op, &operands);
         // The bits of a NaN cannot be relied on in a kernel that also computes with NaNs.
         bool shows_nan =
@@ -210,7 +223,7 @@ static Expr *use_operation(Builder *builder, const Use *use) {
     const char *letters = op_info(use->op)->operands;
     size_t arity = strlen(letters);
     unsigned fixed = use->has_constant ? 1u << pcg_below(&builder->random, (uint32_t)arity) : 0;
-    fixed |= letters[arity - 1] == 'k' ? 1u << (arity - 1) : 0;
+    fixed |= op_is_immediate(use->op, arity - 1) ? 1u << (arity - 1) : 0;
     uint64_t values[MAX_OPERANDS] = {0};
     draw_operands(&builder->random, use, 0, values);
     for (size_t thread = 0; thread < THREADS; thread++) {
@@ -237,6 +250,8 @@ static void add_use(Builder *builder, const Use *use) {
                                      scalar_name(use->t->scalar), scalar_name(use->result->scalar),
                                      use->t->count, use->has_constant ? ", a constant" : "");
     Expr *operation = use_operation(builder, use);
+    if (op_has_modes(use->op))
+        label = arena_format(kernel->arena, "%s, modes %#x", label, (unsigned)expr_modes(operation));
     if (use->result->kind == TYPE_SCALAR) {
         output_scalar(builder, operation, label);
         return;

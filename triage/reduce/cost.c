@@ -39,6 +39,10 @@ static uint64_t own_cost(const Expr *expr) {
     case EXPR_THREAD: return COST_INPUT + expr->index;
     case EXPR_OP: {
         uint64_t cost = expr->op == OP_CONVERT ? COST_STEP : expr->op == OP_ADD ? COST_ADD : COST_OPERATION;
+        for (unsigned place = 0; place < MODE_PLACES; place++) {
+            unsigned mode = mode_at(expr_modes(expr), place);
+            cost += mode ? COST_CONSTANT + mode : 0;
+        }
         return cost + type_cost(expr->type) + (uint64_t)(expr->guarded + (expr->spelling != 0)) * COST_FLAG;
     }
     case EXPR_TEXTURE:

@@ -100,6 +100,35 @@ static void apply_lane(Draft *draft, const Edit *edit) {
 
 const Pass pass_lanes = {"lanes", propose_lanes, apply_lane, 0};
 
+// ---- Modes: each becomes the plainest, or else the first after that. ----
+
+static void propose_modes(Proposal *proposal, unsigned mode) {
+    for (size_t i = 0; i < proposal->count; i++) {
+        const Expr *expr = proposal->nodes[i].expr;
+        for (unsigned place = 0; expr && expr->kind == EXPR_OP && place < MODE_PLACES; place++) {
+            if (mode_at(expr_modes(expr), place) > mode)
+                propose(proposal, i, place + MODE_PLACES * mode);
+        }
+    }
+}
+
+static void propose_plain_modes(Proposal *proposal) {
+    propose_modes(proposal, 0);
+}
+
+static void propose_first_modes(Proposal *proposal) {
+    propose_modes(proposal, 1);
+}
+
+static void apply_mode(Draft *draft, const Edit *edit) {
+    const ExprList *args = &draft_node(draft, edit->site)->expr->args;
+    uint64_t *modes = &args->items[args->count - 1]->bits;
+    *modes = modes_with(*modes, edit->choice % MODE_PLACES, (unsigned)(edit->choice / MODE_PLACES));
+}
+
+const Pass pass_plain_modes = {"modes", propose_plain_modes, apply_mode, PASS_REPAIRS | PASS_DOUBTFUL};
+const Pass pass_first_modes = {"modes", propose_first_modes, apply_mode, PASS_REPAIRS | PASS_DOUBTFUL};
+
 // ---- Where any operation will do, it becomes an addition. Those that are left are part of the bug. ----
 
 static void propose_additions(Proposal *proposal) {

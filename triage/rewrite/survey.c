@@ -52,8 +52,9 @@ static void add_expr(Arena *arena, Survey *survey, Node node) {
     LIST_PUSH(arena, &survey->nodes, node);
     Node child = node;
     child.parent = number;
-    child.is_plumbing |= expr_is_plain_word(survey->kernel, node.expr);
+    bool is_plumbing = node.is_plumbing || expr_is_plain_word(survey->kernel, node.expr);
     for (size_t i = 0; i < node.expr->args.count; i++) {
+        child.is_plumbing = is_plumbing || expr_arg_is_modes(node.expr, i);
         child.slot = &node.expr->args.items[i];
         child.is_value = operand_is_value(&node, i);
         add_expr(arena, survey, child);

@@ -15,7 +15,7 @@ typedef struct {
     size_t parent;
     size_t end;       // one past its last descendant
     bool is_value;    // read for its value: not a target, and not a step on the way to a place
-    bool is_plumbing; // a step on the way to a plain word of `in` or `out`
+    bool is_plumbing; // a step on the way to a plain word of `in` or `out`, or an operation's modes
 } Node;
 
 typedef struct {

@@ -103,8 +103,19 @@ static StringList bypass_shapes(Patient *patient, size_t number) {
                             node->stmt->kind == STMT_WARP || node->stmt->kind == STMT_ATOMIC);
     if (node->expr->kind == EXPR_TEXTURE)
         return only(patient, "texture");
-    bool applies = node->expr->kind == EXPR_OP && !operation_is_filler(node->expr);
-    return only(patient, applies ? shape_of_operation(patient->arena, node->expr) : NULL);
+    if (node->expr->kind != EXPR_OP || operation_is_filler(node->expr))
+        return (StringList){0};
+    // A mode that survived the reduction is part of the bug, and makes a narrower cure.
+    const char *shape = shape_of_operation(patient->arena, node->expr);
+    StringList shapes = {0};
+    for (unsigned place = 0; place < MODE_PLACES; place++) {
+        unsigned mode = mode_at(expr_modes(node->expr), place);
+        if (mode)
+            LIST_PUSH(patient->arena, &shapes, arena_format(patient->arena, "%s:mode%u", shape, place));
+    }
+    if (shape)
+        LIST_PUSH(patient->arena, &shapes, shape);
+    return shapes;
 }
 
 // What must be xored with an operation's operands to give its result; NULL where that is not one value a
@@ -117,6 +128,8 @@ static const uint64_t *correction_of(Patient *patient, size_t number) {
     size_t threads = kernel_threads(patient->survey.kernel), count = threads * node->expr->type->count;
     uint64_t *values = arena_copy(patient->arena, traces[number].values, count, sizeof *values);
     for (size_t child = number + 1; child < node->end; child = node_at(patient, child)->end) {
+        if (node_at(patient, child)->is_plumbing)
+            continue;
         if (!traces[child].values || traces[child].varies)
             return NULL;
         for (size_t i = 0; i < count; i++)
@@ -138,8 +151,8 @@ static void bypass(Patient *patient, Draft *draft, size_t number) {
     const Type *bits = type_vector(scalar_integer(scalar_bits(type->scalar), false), type->count);
     const uint64_t *correction = correction_of(patient, number);
     Expr *mixed = correction ? draft_input(draft, bits, correction, number) : NULL;
-    LIST_EACH(arg, &node->expr->args) {
-        Expr *operand = expr_coerce(kernel, *arg, bits);
+    for (size_t i = 0; i < node->expr->args.count && !expr_arg_is_modes(node->expr, i); i++) {
+        Expr *operand = expr_coerce(kernel, node->expr->args.items[i], bits);
         mixed = mixed ? expr_binary(kernel, OP_XOR, mixed, operand) : operand;
     }
     *node->slot = expr_coerce(kernel, mixed, type);

@@ -1,5 +1,5 @@
 // What the printer uses of CUDA, as host C++, written from the CUDA Math API and the programming guide. It
-// shares nothing with the evaluator. Inline PTX, packed intrinsics and warps are not here.
+// shares nothing with the evaluator. What host_lacks_family names is not here.
 extern "C" {
 #include "host.h"
 }
@@ -87,6 +87,12 @@ inline int __ffsll(L a) { return length_of(a & -(UL)a); }
 inline int __ffs(int a) { return __ffsll(a); }
 inline UL __brevll(UL a) { return __builtin_bitreverse64(a); }
 inline U __brev(U a) { return __builtin_bitreverse32(a); }
+inline U __fns(U mask, U base, int n) {
+    if (base > 31 || (n == 0 && !(mask >> base & 1)))
+        return ~0u;
+    int way = n < 0 ? -1 : 1, left = mask >> base & 1 ? n - way : n;
+    return n == 0 || left == 0 ? base : __fns(mask, base + way, left);
+}
 
 #define BITCAST(R, name, T) inline R name(T a) { return __builtin_bit_cast(R, a); }
 BITCAST(float, __int_as_float, int) BITCAST(float, __uint_as_float, U) BITCAST(int, __float_as_int, float)
@@ -99,6 +105,12 @@ BITCAST(U, __float_as_uint, float) BITCAST(double, __longlong_as_double, L) BITC
     inline T fma##F(T a, T b, T c) { return __builtin_fma##F(a, b, c); }                                     \
     inline T fmin##F(T a, T b) { return b < a || a != a ? b : a; }                                           \
     inline T fmax##F(T a, T b) { return a < b || a != a ? b : a; }                                           \
+    ROUNDING(T, logb##F)                                                                                     \
+    inline T fdim##F(T a, T b) { return a <= b ? 0 : a - b; }                                                \
+    inline T copysign##F(T a, T b) { return __builtin_copysign##F(a, b); }                                   \
+    inline bool isnan(T a) { return a != a; }                                                                \
+    inline bool isfinite(T a) { return a - a == 0; }                                                         \
+    inline bool isinf(T a) { return a == a && !isfinite(a); }                                                \
     inline T __##letter##add_rn(T a, T b) { return a + b; }                                                  \
     inline T __##letter##mul_rn(T a, T b) { return a * b; }
 REAL(float, f, f) REAL(double, , d)

@@ -94,6 +94,11 @@ WORD(uint, 0, 0xffffff)
     UNARY(T, floor, T, __builtin_floor##F(a)) UNARY(T, ceil, T, __builtin_ceil##F(a))                           \
     UNARY(T, trunc, T, __builtin_trunc##F(a)) UNARY(T, rint, T, __builtin_rint##F(a))                           \
     UNARY(T, round, T, __builtin_round##F(a)) TERNARY(T, fma, __builtin_fma##F(a, b, c))                        \
+    UNARY(T, logb, T, __builtin_logb##F(a)) BINARY(T, copysign, T, T, __builtin_copysign##F(a, b))              \
+    BINARY(T, fmod, T, T, __builtin_fmod##F(a, b)) BINARY(T, remainder, T, T, __builtin_remainder##F(a, b))     \
+    BINARY(T, fdim, T, T, a <= b ? 0 : a - b)                                                                   \
+    BUILTIN int isfinite(T a) { return a - a == 0; }                                                            \
+    BUILTIN int isinf(T a) { return a == a && !isfinite(a); }                                                   \
     BINARY(T, fmin, T, T, b < a || a != a ? b : a) BINARY(T, fmax, T, T, a < b || a != a ? b : a)
 REAL(float, f)
 #define IS_NAN(N, R, T) BUILTIN R##N isnan(T##N a) { return a != a; }

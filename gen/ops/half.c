@@ -1,0 +1,146 @@
+// The meanings of half.def.
+#include "gen/ops/half.h"
+
+#include "gen/ops/meaning.h"
+
+enum { SIGN_BIT = 0x8000, HALF_BITS = 16 };
+
+static unsigned infinity_bits(HalfFormat format) {
+    return (SIGN_BIT - 1) >> format << format;
+}
+
+// The power of two of the least subnormal.
+static int finest_step(HalfFormat format) {
+    return format == HALF_F16 ? -24 : -133;
+}
+
+// Each binade above the subnormals doubles the step, and holds as many values.
+double half_value(HalfFormat format, uint16_t bits) {
+    unsigned size = bits & (SIGN_BIT - 1), doublings = MAX_OF(size >> format, 1) - 1;
+    double value = size > infinity_bits(format) ? NAN
+                   : size == infinity_bits(format)
+                       ? INFINITY
+                       : ldexp(size - (doublings << format), finest_step(format) + (int)doublings);
+    return bits & SIGN_BIT ? -value : value;
+}
+
+uint16_t half_bits(HalfFormat format, double value, RoundingMode mode) {
+    unsigned sign = !isnan(value) && signbit(value) ? SIGN_BIT : 0, infinity = infinity_bits(format);
+    if (!isfinite(value))
+        return (uint16_t)(sign | infinity);
+    int doublings = value == 0 ? 0 : MAX_OF(ilogb(value) - (int)format - finest_step(format), 0);
+    double steps = fabs(real_whole(ldexp(value, -finest_step(format) - doublings), mode));
+    unsigned size = (unsigned)steps + ((unsigned)doublings << format);
+    bool stays_finite = mode == ROUND_TO_ZERO || mode == (sign ? ROUND_UPWARD : ROUND_DOWNWARD);
+    return (uint16_t)(sign | MIN_OF(size, infinity - stays_finite));
+}
+
+static uint64_t narrowed(Operands *x, HalfFormat format, double value, RoundingMode mode) {
+    if (isnan(value))
+        x->fault = FAULT_NAN_BITS;
+    return half_bits(format, value, mode);
+}
+
+// A sum that the double does not hold goes to the neighbour with an odd last bit, which rounds to a narrower
+// type as the true sum would.
+static double sum_for_narrowing(double a, double b) {
+    double sum = a + b, b_part = sum - a, lost = (a - (sum - b_part)) + (b - b_part);
+    bool is_even = !(real_bits(SCALAR_F64, sum) & 1);
+    return isfinite(sum) && lost != 0 && is_even ? nextafter(sum, lost * INFINITY) : sum;
+}
+
+// ---- Arithmetic ----
+
+typedef struct {
+    HalfFormat format;
+    double a, b, c;
+} Halves;
+
+typedef uint64_t HalfMeaning(Operands *x, Halves halves);
+
+static uint64_t for_each_half(Operands *x, HalfFormat format, HalfMeaning *meaning) {
+    uint64_t result = 0;
+    for (unsigned at = 0; at < scalar_bits(x->type); at += HALF_BITS) {
+        Halves halves = {format, half_value(format, (uint16_t)(x->a >> at)),
+                         half_value(format, (uint16_t)(x->b >> at)),
+                         half_value(format, (uint16_t)(x->c >> at))};
+        result |= meaning(x, halves) << at;
+    }
+    return result;
+}
+
+static double with_sign_mode(double value, unsigned mode) {
+    return mode == 0 ? value : mode == 1 ? -value : fabs(value);
+}
+
+// The bound comes after rounding, which may give the -0 that it is unsure of.
+static uint64_t bounded(Operands *x, HalfFormat format, double value, RoundingMode mode, double limit) {
+    bool keeps_nan = isnan(value) && limit != 1;
+    if (limit && !keeps_nan)
+        value = real_clamped(x, isnan(value) ? 0 : half_value(format, half_bits(format, value, mode)), limit);
+    return narrowed(x, format, value, mode);
+}
+
+static uint64_t binary(Operands *x, Halves halves) {
+    double a = with_sign_mode(halves.a, MODE(2)), b = with_sign_mode(halves.b, MODE(3));
+    double value = MODE(0) == 2 ? a * b : sum_for_narrowing(a, MODE(0) ? -b : b);
+    return bounded(x, halves.format, value, ROUND_TO_NEAREST, MODE(1));
+}
+
+static uint64_t fused(Operands *x, Halves halves) {
+    static const double limits[] = {0, INFINITY, 1};
+    double value =
+        sum_for_narrowing(with_sign_mode(halves.a, MODE(2)) * halves.b, with_sign_mode(halves.c, MODE(3)));
+    return bounded(x, halves.format, value, ROUND_TO_NEAREST, limits[MODE(1)]);
+}
+
+static uint64_t extreme(Operands *x, Halves halves) {
+    double a = with_sign_mode(halves.a, MODE(2)), b = with_sign_mode(halves.b, MODE(3));
+    return narrowed(x, halves.format, MODE(1) && isunordered(a, b) ? NAN : real_extreme(a, b, MODE(0)),
+                    ROUND_TO_NEAREST);
+}
+
+static uint64_t sign(Operands *x, Halves halves) {
+    return narrowed(x, halves.format, with_sign_mode(halves.a, MODE(0) + 1), ROUND_TO_NEAREST);
+}
+
+static uint64_t compare(Operands *x, Halves halves) {
+    return real_relation(MODE(0), halves.a, halves.b) ? UINT16_MAX : 0;
+}
+
+// ---- Conversions ----
+
+static uint64_t from_number(Operands *x, HalfFormat format) {
+    if (scalar_is_float(x->type))
+        return narrowed(x, format, REAL(a), MODE(0));
+    Exact value = exact(x->type, x->a), low = value % (1 << 16);
+    return narrowed(x, format, sum_for_narrowing((double)(value - low), (double)low), MODE(0));
+}
+
+static uint64_t from_two_floats(Operands *x, HalfFormat format) {
+    double limit = MODE(1) ? INFINITY : 0;
+    uint64_t high = bounded(x, format, REAL(a), MODE(0), limit);
+    return high << HALF_BITS | bounded(x, format, REAL(b), MODE(0), limit);
+}
+
+uint64_t meaning_f16_to_int(Operands *x) {
+    static const Scalar ranges[] = {SCALAR_I32, SCALAR_U32, SCALAR_I16, SCALAR_U16, SCALAR_I8, SCALAR_U8};
+    Operands in_range = {.result = ranges[MODE(1)]};
+    return real_to_integer(&in_range, real_whole(half_value(HALF_F16, (uint16_t)x->a), MODE(0)));
+}
+
+#define MEANING(name, value)                                                                                 \
+    uint64_t meaning_##name(Operands *x) {                                                                   \
+        return value;                                                                                        \
+    }
+#define MEANINGS(name, format)                                                                               \
+    MEANING(name##_binary, for_each_half(x, format, binary))                                                 \
+    MEANING(name##_fma, for_each_half(x, format, fused))                                                     \
+    MEANING(name##_extreme, for_each_half(x, format, extreme))                                               \
+    MEANING(name##_sign, for_each_half(x, format, sign))                                                     \
+    MEANING(name##_compare, for_each_half(x, format, compare))                                               \
+    MEANING(to_##name, from_number(x, format))                                                               \
+    MEANING(to_##name##x2, from_two_floats(x, format))                                                       \
+    MEANING(from_##name, real_bits(SCALAR_F32, half_value(format, (uint16_t)x->a)))
+MEANINGS(f16, HALF_F16)
+MEANINGS(bf16, HALF_BF16)

@@ -1,0 +1,11 @@
+// Between the bits of a 16-bit float and the number that they stand for.
+#pragma once
+
+#include "gen/ops/real.h"
+
+// Each is the number of its fraction's bits.
+typedef enum { HALF_BF16 = 7, HALF_F16 = 10 } HalfFormat;
+
+double half_value(HalfFormat format, uint16_t bits);
+// A NaN becomes +infinity.
+uint16_t half_bits(HalfFormat format, double value, RoundingMode mode);
