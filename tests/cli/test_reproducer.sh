@@ -73,6 +73,15 @@ test_opencl_crash() {
     expect_stdout "out[2], outside its buffer"
 }
 
+test_opencl_launch_that_fails_only_in_its_event() {
+    opencl 'out[t] = in[t] + 1;' '{"kind": "kernel-crash"}'
+    local standin=$BINARY_DIR/tests/standin_icd/libstandin_icd.so
+    ! grep -q __asan_init "$standin" || skip "a plain program cannot load a sanitized library"
+    OCL_ICD_VENDORS=$standin expect_status 0 ./repro
+    OCL_ICD_VENDORS=$standin STANDIN_ICD_LAUNCH='' expect_status 1 ./repro
+    expect_stdout "OpenCL error -1"
+}
+
 test_opencl_hang() {
     opencl 'while (*(volatile global const uint *)in) {}' '{"kind": "kernel-hang", "time_limit": 2}'
     expect_status 1 ./repro

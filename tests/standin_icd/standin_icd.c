@@ -8,6 +8,7 @@
 //     STANDIN_ICD_HANG      a busy loop                STANDIN_ICD_NO_SPACE  the disk seems full
 //     STANDIN_ICD_BLOCK     a deadlock                 STANDIN_ICD_KILL      SIGKILL, as from outside
 //     STANDIN_ICD_STALE     the build fails, unless it is the first of its process
+//     STANDIN_ICD_LAUNCH    the kernel runs, and its event says that it failed
 //
 //     STANDIN_ICD_REWRITE         lines of OLD=>NEW: each OLD in the source becomes NEW
 //     STANDIN_ICD_OPTIMISED_ONLY  if set, -cl-opt-disable cures all of the above
@@ -175,6 +176,13 @@ static cl_int get_device_info(cl_device_id device, cl_device_info key, size_t ro
     return !value || (size_t)snprintf(value, room, "%s", version) < room ? CL_SUCCESS : CL_INVALID_VALUE;
 }
 
+static cl_int get_event_info(cl_event event, cl_event_info key, size_t room, void *value, size_t *size) {
+    cl_int status = real.clGetEventInfo(event, key, room, value, size);
+    if (status == CL_SUCCESS && value && key == CL_EVENT_COMMAND_EXECUTION_STATUS && is_due("LAUNCH"))
+        *(cl_int *)value = -1;
+    return status;
+}
+
 static void *open_real_library(void) {
     if (setting("REAL"))
         return dlopen(setting("REAL"), RTLD_LAZY);
@@ -199,13 +207,14 @@ static bool take_over(void) {
         ((clIcdGetPlatformIDsKHR_fn)find("clIcdGetPlatformIDsKHR"))(1, &platform, NULL) != CL_SUCCESS)
         return false;
     cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
-    size_t used = offsetof(cl_icd_dispatch, clUnloadCompiler),
+    size_t used = offsetof(cl_icd_dispatch, clRetainEvent),
            into_page = (uintptr_t)table % (size_t)getpagesize();
     REQUIRE(mprotect((char *)table - into_page, into_page + used, PROT_READ | PROT_WRITE) == 0);
     memcpy(&real, table, used);
     table->clCreateProgramWithSource = create_program;
     table->clBuildProgram = build_program;
     table->clGetDeviceInfo = get_device_info;
+    table->clGetEventInfo = get_event_info;
     return true;
 }
 
