@@ -42,6 +42,7 @@ typedef struct {
     bool interpreted;      // results come from Lanesmith's interpreter, and are weaker evidence
     bool makes_ptx;        // jobs may ask for `interpret` and `want_ptx`
     bool is_gpu;
+    bool is_cpu; // kernels run in the worker's own memory, where a stray access crashes only by luck
     const Level *levels;
     size_t level_count;
 

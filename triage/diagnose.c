@@ -193,7 +193,7 @@ static bool confirm(Inquiry *inquiry, Job job, Trial *trial) {
     job.fresh = true;
     if (inquiry->first.verdict == VERDICT_COMPILER_HANG)
         job.compile_limit = HANG_MARGIN * compile_limit_of(&job);
-    inquiry->is_erratic |= is_wrong_or_crashes(inquiry->first.verdict);
+    inquiry->is_erratic |= job.target->is_cpu && is_wrong_or_crashes(inquiry->first.verdict);
     size_t at = inquiry->history.count - 1;
     for (int attempt = 1;; attempt++) {
         *trial = lab_run_as(&inquiry->lab, inquiry->arena, inquiry->history.items[at], job);
@@ -231,8 +231,8 @@ static DiagnosisStatus inquire(Inquiry *inquiry, Diagnosis *diagnosis) {
     Verdict seen = inquiry->first.verdict;
     if (seen != kind && !(verdict_is_of_run(seen) && verdict_is_of_run(kind)))
         return DIAGNOSIS_FLAKY;
-    inquiry->is_erratic = is_wrong_or_crashes(seen) && !real.target->makes_ptx &&
-                          (seen != kind || seen == VERDICT_KERNEL_CRASH);
+    inquiry->is_erratic =
+        is_wrong_or_crashes(seen) && real.target->is_cpu && (seen != kind || seen == VERDICT_KERNEL_CRASH);
     inquiry->message = failure_message(arena, &inquiry->first);
     inquiry->stage = lab->bench.job.target->makes_ptx ? blame(lab, &inquiry->first) : STAGE_COMPILER;
     if (seen != VERDICT_COMPILER_HANG)

@@ -61,6 +61,7 @@ Target opencl_make_target(Arena *arena, const char *library, const DeviceFacts *
         .max_shared = device->max_shared,
         .makes_ptx = device->arch != 0,
         .is_gpu = device->is_gpu,
+        .is_cpu = device->is_cpu,
         .levels = levels,
         .level_count = COUNT_OF(levels),
         .library = library,

@@ -207,8 +207,8 @@ static void a_magnitude_is_blamed_only_at_the_edge(NO_STATE) {
         Error error = {""};
         const Kernel *kernel = ir_parse(&arena, "test", text, strlen(text), &error);
         assert_string_equal(error.message, "");
-        Survey survey = survey_kernel(&arena, kernel);
-        assert_int_equal(negation_of_minimum(&arena, &survey) != NULL, at_edge);
+        Patient patient = patient_of(&arena, kernel, LANG_OPENCL);
+        assert_int_equal(negation_of_minimum(&patient) != NULL, at_edge);
         arena_free(&arena);
     }
 }

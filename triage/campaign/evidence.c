@@ -50,7 +50,7 @@ static StringList why_well_defined(Arena *arena, const Kernel *kernel, const Eva
                   "No two threads race, and a barrier is reached by all of a group or by none.");
     if (features_has(&features, FEATURE_ATOMIC))
         LIST_PUSH(arena, &reasons, "The atomic operations give the same result in any order.");
-    if (features_has(&features, FEATURE_FLOAT))
+    if (features_has(&features, FEATURE_FLOAT) || features_has(&features, FEATURE_HALF))
         LIST_PUSH(arena, &reasons,
                   "Each floating-point operation is exactly specified, and the bits of a computed NaN are "
                   "not used.");

@@ -183,7 +183,6 @@ static Bucket pending_bucket(Arena *arena, const Failure *failure) {
 
 // Whether the row is this campaign's to reduce. The same kernel may have been filed before.
 static bool file_pending(Campaign *campaign, Failure *failure, bool suspect) {
-
     double since = clock_thread_cpu();
     Arena arena = {0};
     Store *store = campaign->settings.store;

@@ -32,10 +32,11 @@ static Expr *search(const Survey *survey, const Trace *traces, size_t number) {
     return negates && takes_minimum(survey, traces, number) ? expr : NULL;
 }
 
-Expr *negation_of_minimum(Arena *arena, const Survey *survey) {
+Expr *negation_of_minimum(Patient *patient) {
+    const Survey *survey = &patient->survey;
     if (kernel_threads(survey->kernel) > 1)
         return NULL;
-    const Trace *traces = survey_trace(arena, survey);
+    const Trace *traces = patient_traces(patient);
     Expr *found = NULL;
     for (size_t i = 0; i < survey->nodes.count && !found; i = survey->nodes.items[i].end)
         found = search(survey, traces, i);

@@ -1,8 +1,8 @@
 // Failures that need an edge value, and not a pair of operations.
 #pragma once
 
-#include "triage/rewrite/survey.h"
+#include "triage/sign/remedy.h"
 
 // The first operation of a one-thread kernel that negates the most negative value or takes its magnitude, or
 // NULL.
-Expr *negation_of_minimum(Arena *arena, const Survey *survey);
+Expr *negation_of_minimum(Patient *patient);

@@ -111,7 +111,7 @@ static bool names_hold(const StringList *names, const char *part) {
 // Whether the kernel's one thread gets the most negative value of a type from some arithmetic.
 static bool computes_minimum(const Findings *findings) {
     const Survey *survey = &findings->patient->survey;
-    const Trace *traces = survey_trace(findings->arena, survey);
+    const Trace *traces = patient_traces(findings->patient);
     for (size_t i = 0; i < survey->nodes.count && kernel_threads(survey->kernel) == 1; i++) {
         const Expr *expr = survey->nodes.items[i].expr;
         if (!expr || expr->kind != EXPR_OP || expr->op == OP_CONVERT || !type_is_integer(expr->type) ||
@@ -132,7 +132,7 @@ static const char *symptom_of(const Findings *findings, const StringList *operat
     if (negates && computes_minimum(findings))
         return "loses the wrap";
     if (!negates && names_hold(operations, "abs") &&
-        (negation_of_minimum(findings->arena, &findings->patient->survey) || computes_minimum(findings)))
+        (negation_of_minimum(findings->patient) || computes_minimum(findings)))
         return "is wrong for the most negative value";
     if (names_hold(operations, "sat") &&
         (expected == UINT32_MAX || expected == INT32_MAX || expected == 1u << 31 || !expected))

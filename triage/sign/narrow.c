@@ -76,7 +76,7 @@ void findings_narrow(Lab *lab, Findings *findings) {
     Expr *edge = NULL;
     if (!findings->target->makes_ptx) {
         narrow_to_load(findings);
-        edge = negation_of_minimum(findings->arena, &findings->patient->survey);
+        edge = negation_of_minimum(findings->patient);
     }
     narrow_to_operation(lab, findings, edge ? edge : misjudged_builtin(findings),
                         edge ? "minimum" : "result");

@@ -15,7 +15,7 @@ Patient patient_of(Arena *arena, const Kernel *kernel, Language language) {
     return patient;
 }
 
-static const Trace *traces_of(Patient *patient) {
+const Trace *patient_traces(Patient *patient) {
     if (!patient->traces)
         patient->traces = survey_trace(patient->arena, &patient->survey);
     return patient->traces;
@@ -121,7 +121,7 @@ static StringList bypass_shapes(Patient *patient, size_t number) {
 // What must be xored with an operation's operands to give its result; NULL where that is not one value a
 // thread.
 static const uint64_t *correction_of(Patient *patient, size_t number) {
-    const Trace *traces = traces_of(patient);
+    const Trace *traces = patient_traces(patient);
     const Node *node = node_at(patient, number);
     if (!traces[number].values || traces[number].varies || node->function != patient->survey.kernel->entry)
         return NULL;
@@ -164,7 +164,7 @@ static StringList prune_shapes(Patient *patient, size_t number) {
     const Stmt *stmt = stmt_at(patient, number);
     bool is_jump = stmt && stmt->kind >= STMT_BREAK && stmt->kind <= STMT_GOTO;
     bool applies = is_jump || (stmt && stmt->kind == STMT_BARRIER);
-    return statement_if(patient, number, applies && !traces_of(patient)[number].runs);
+    return statement_if(patient, number, applies && !patient_traces(patient)[number].runs);
 }
 
 static void prune(Patient *patient, Draft *draft, size_t number) {
@@ -175,7 +175,7 @@ static void prune(Patient *patient, Draft *draft, size_t number) {
 // How many of the threads that came to a branch took its first arm.
 static uint64_t times_taken(Patient *patient, size_t number) {
     const Stmt *stmt = stmt_at(patient, number);
-    const Trace *traces = traces_of(patient);
+    const Trace *traces = patient_traces(patient);
     const Block *arm = stmt->body.count ? &stmt->body : &stmt->other;
     uint64_t entered = arm->count ? traces[survey_find(&patient->survey, arm->items[0])].thread_runs : 0;
     return arm == &stmt->body ? entered : traces[number].thread_runs - entered;
@@ -186,7 +186,7 @@ static StringList flatten_shapes(Patient *patient, size_t number) {
     if (!stmt || stmt->kind != STMT_IF)
         return (StringList){0};
     uint64_t taken = times_taken(patient, number);
-    return statement_if(patient, number, !taken || taken == traces_of(patient)[number].thread_runs);
+    return statement_if(patient, number, !taken || taken == patient_traces(patient)[number].thread_runs);
 }
 
 static void flatten(Patient *patient, Draft *draft, size_t number) {
@@ -195,7 +195,7 @@ static void flatten(Patient *patient, Draft *draft, size_t number) {
 }
 
 static size_t trips_of(Patient *patient, size_t number) {
-    return loop_trips(&patient->survey, traces_of(patient), number);
+    return loop_trips(&patient->survey, patient_traces(patient), number);
 }
 
 // The statement's shape, with ".divergent" if the threads that came to it together went different ways.
@@ -205,7 +205,7 @@ static StringList control_if(Patient *patient, size_t number, bool applies) {
     if (!applies || !(stmt->body.count || stmt->other.count))
         return shapes;
     const Stmt *first = stmt->body.count ? stmt->body.items[0] : stmt->other.items[0];
-    const Trace *outer = &traces_of(patient)[number],
+    const Trace *outer = &patient_traces(patient)[number],
                 *inner = &patient->traces[survey_find(&patient->survey, first)];
     if (inner->thread_runs * outer->runs != inner->runs * outer->thread_runs &&
         !strstr(shapes.items[0], ".barrier"))

@@ -48,6 +48,8 @@ typedef struct {
 
 const char *remedy_name(Remedy remedy);
 Patient patient_of(Arena *arena, const Kernel *kernel, Language language);
+// One for each node of the survey.
+const Trace *patient_traces(Patient *patient);
 // In the order of the source. A node may be there with several shapes.
 const SiteList *patient_sites(Patient *patient, Remedy remedy);
 // Adds the sites of the rule to the list.

@@ -158,7 +158,7 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
             LIST_PUSH(findings->arena, &cures, *rule);
         // A loop or a call may only be the setting for operations that are at fault. But on a CPU, any change
         // may turn a crash into a pass by luck.
-        bool is_luck = kind == VERDICT_KERNEL_CRASH && !findings->target->makes_ptx;
+        bool is_luck = kind == VERDICT_KERNEL_CRASH && findings->target->is_cpu;
         if (cures.count && (tier != TIER_STRUCTURE || among_threads || is_luck))
             break;
     }
