@@ -4,6 +4,7 @@
 #include "gen/eval/repair.h"
 #include "gen/generate/generate.h"
 #include "gen/ir/build.h"
+#include "gen/ops/modes.h"
 #include "gen/print/print.h"
 #include "gen/text/text.h"
 #include "tests/unit.h"
@@ -203,6 +204,42 @@ static void a_stopped_reduction_resumes_from_its_best(NO_STATE) {
     arena_free(&arena);
 }
 
+// The modes of the kernel's video_merge, or 0.
+static uint64_t merge_modes(Arena *arena, const Kernel *kernel) {
+    Survey survey = survey_kernel(arena, kernel);
+    LIST_EACH(node, &survey.nodes) {
+        if (node->expr && node->expr->kind == EXPR_OP && node->expr->op == OP_VIDEO_MERGE)
+            return expr_modes(node->expr);
+    }
+    return 0;
+}
+
+static bool judge_by_mode(void *context, const Candidate *current, Candidate *const *candidates,
+                          size_t count) {
+    (void)context;
+    (void)current;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t modes = merge_modes(candidates[i]->arena, candidates[i]->kernel);
+        candidates[i]->interesting = mode_at(modes, 5) == 5 && mode_at(modes, 6) != 0;
+    }
+    return true;
+}
+
+static void only_the_modes_at_fault_are_left(NO_STATE) {
+    static const char text[] =
+        "lanesmith-ir 1\nblock 1\nin[1][2] { 5 6 }\nout[1][1]\nkernel {\n"
+        "out[$global][0] = video_merge(in[$global][0], in[$global][1], 7, 0x23511114)\n}\n";
+    Arena arena = {0};
+    const Kernel *kernel = ir_parse(&arena, "test", text, strlen(text), NULL);
+    assert_non_null(kernel);
+    ReduceGoal goal = {.judge = judge_by_mode,
+                       .language = LANG_CUDA,
+                       .capabilities = CAPABILITIES_DEFAULT,
+                       .width = &(unsigned){1}};
+    assert_int_equal(merge_modes(&arena, reduce(&arena, kernel, &goal).kernel), 0x01500000);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(wrong_code_comes_down_to_its_link),
@@ -210,6 +247,7 @@ int main(void) {
         cmocka_unit_test(candidates_come_in_batches),
         cmocka_unit_test(a_kernel_that_does_not_fail_gives_nothing),
         cmocka_unit_test(a_stopped_reduction_resumes_from_its_best),
+        cmocka_unit_test(only_the_modes_at_fault_are_left),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

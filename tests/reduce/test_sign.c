@@ -75,6 +75,8 @@ static void faces_of_one_bug_give_one_chain(NO_STATE) {
     for (size_t i = 0; i < COUNT_OF(faces); i++)
         assert_string_equal(chain_in(&arena, faces[i]), "trunc.16 neg.s16 sext.s16");
     assert_string_equal(chain_in(&arena, "neg.s32 %r4, %r1; max.s32 %r3, %r4, %r2;"), "neg.s32 minmax.s32");
+    assert_string_equal(chain_in(&arena, "not.b32 %r4, %r1; vmin.u32.u32.u32 %r3.h1, %r4, %r2, %r1;"),
+                        "not.b32 vmin.u32.u32.u32:h1");
     assert_string_equal(chain_in(&arena, "add.s32 %r3, %r1, %r2;"), "");
     assert_int_equal(dataflow_of(&arena, "not PTX").links.count, 0);
     arena_free(&arena);

@@ -54,6 +54,8 @@ static StringList why_well_defined(Arena *arena, const Kernel *kernel, const Eva
         LIST_PUSH(arena, &reasons,
                   "Each floating-point operation is exactly specified, and the bits of a computed NaN are "
                   "not used.");
+    if (features_has(&features, FEATURE_ASM) && language == LANG_CUDA)
+        LIST_PUSH(arena, &reasons, "Inline PTX has the meaning that the PTX ISA manual gives it.");
     if (evaluation->idioms & IDIOM_MOVED_NAN)
         LIST_PUSH(arena, &reasons, "It relies on an idiom: a NaN's bits survive a plain move.");
     if (evaluation->idioms & IDIOM_CUDA_UNION && language == LANG_CUDA)

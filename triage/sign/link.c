@@ -63,6 +63,8 @@ static const char *conversion_class(Arena *arena, const char *opcode) {
 const char *instruction_class(Arena *arena, const PtxFunction *function, const PtxInstruction *instruction) {
     const char *opcode = instruction->opcode, *suffix = strrchr(opcode, '.');
     PtxType type = type_of_suffix(suffix);
+    if (instruction->operands.count && instruction->operands.items[0].selector)
+        return arena_format(arena, "%s:%s", opcode, instruction->operands.items[0].selector);
     if (opcode_is(instruction, "cvt"))
         return conversion_class(arena, opcode);
     const char *lanes_at = opcode_is_access(instruction) ? strstr(opcode, ".v2") : NULL;

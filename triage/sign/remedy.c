@@ -111,7 +111,8 @@ static StringList bypass_shapes(Patient *patient, size_t number) {
     for (unsigned place = 0; place < MODE_PLACES; place++) {
         unsigned mode = mode_at(expr_modes(node->expr), place);
         if (mode)
-            LIST_PUSH(patient->arena, &shapes, arena_format(patient->arena, "%s:mode%u", shape, place));
+            LIST_PUSH(patient->arena, &shapes,
+                      arena_format(patient->arena, "%s" SHAPE_MODE "%u", shape, place));
     }
     if (shape)
         LIST_PUSH(patient->arena, &shapes, shape);

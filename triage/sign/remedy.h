@@ -45,6 +45,8 @@ typedef struct {
 // For REMEDY_VOLATILE: the variables that are assigned from shared or global memory, in a kernel with
 // barriers.
 #define SHAPE_LOADED "loaded"
+// For REMEDY_BYPASS, between an operation and a place: those uses whose mode there is not the first.
+#define SHAPE_MODE ":mode"
 
 const char *remedy_name(Remedy remedy);
 Patient patient_of(Arena *arena, const Kernel *kernel, Language language);

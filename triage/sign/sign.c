@@ -168,6 +168,9 @@ static void experiment_on_source(Lab *lab, Findings *findings, const Kernel *ori
     LIST_EACH(rule, &cures) {
         patient_find(findings->patient, *rule, &findings->sites);
         findings->is_between_operations |= tier_of(*rule) == TIER_LINKS;
+        // The faces of one wrong instruction differ in the modes that bring the wrong value about.
+        if (rule->remedy == REMEDY_BYPASS && strstr(rule->shape, SHAPE_MODE))
+            strings_add(findings->arena, &findings->cure.marks, rule->shape);
     }
     if (!cures.count)
         return;
