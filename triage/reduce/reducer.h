@@ -54,8 +54,11 @@ bool keys_hold(const KeyList *keys, uint64_t key);
 bool reducer_is_spent(const Reducer *reducer);
 // Sets `candidate.interesting` of each. It asks the predicate only about kernels that are new.
 void reducer_judge(Reducer *reducer, Specimen *const *specimens, size_t count);
-// The reducer takes the specimen over, and keeps it to the end.
+// The reducer takes the specimen over.
 void reducer_accept(Reducer *reducer, Specimen *specimen);
+// Empties every accepted specimen but the current one, the smallest and `base`. Their addresses stay
+// distinct, so a caller can still tell whether the current one has changed.
+void reducer_empty_superseded(Reducer *reducer, const Specimen *base);
 // Judges the specimen, which may be NULL, and accepts or frees it.
 bool reducer_try(Reducer *reducer, Specimen *specimen);
 

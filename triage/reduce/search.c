@@ -205,6 +205,7 @@ static void search_step(Search *search) {
         return;
     group_append(search, &search->accepted, groups[best].items, groups[best].count);
     reducer_accept(reducer, specimens[best]);
+    reducer_empty_superseded(reducer, search->base);
     if (again.count)
         LIST_PUSH(&search->arena, &search->waiting, again);
     if (search->pass->flags & PASS_ALONE)

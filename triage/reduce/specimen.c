@@ -151,6 +151,13 @@ void reducer_accept(Reducer *reducer, Specimen *specimen) {
     reducer->smallest = specimen;
 }
 
+void reducer_empty_superseded(Reducer *reducer, const Specimen *base) {
+    LIST_EACH(specimen, &reducer->accepted) {
+        if (*specimen != reducer->current && *specimen != reducer->smallest && *specimen != base)
+            arena_free(&(*specimen)->arena);
+    }
+}
+
 bool reducer_try(Reducer *reducer, Specimen *specimen) {
     if (specimen)
         reducer_judge(reducer, &specimen, 1);
