@@ -149,6 +149,9 @@ static void note_vars(KernelTraits *traits, const VarList *vars) {
             has(traits, FEATURE_ARRAY);
         if (var->is_volatile)
             has(traits, FEATURE_VOLATILE);
+        // C++ cannot copy a volatile struct, and CUDA's vectors are structs.
+        if (var->is_volatile && type_leaf(var->type)->kind != TYPE_SCALAR)
+            traits->languages &= IN_OPENCL;
         if (var->is_restrict)
             has(traits, FEATURE_RESTRICT);
         if (var->is_reference)

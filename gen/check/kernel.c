@@ -56,12 +56,12 @@ static bool declare(Checker *checker, const Var *var, bool is_param) {
     if (!check_type(checker, var->type))
         return false;
     checker->vars[var->id] = (VarFacts){var, checker->function};
-    const Type *type = var->type, *leaf = type;
-    while (leaf->kind == TYPE_ARRAY)
-        leaf = leaf->element;
+    const Type *type = var->type, *leaf = type_leaf(type);
     bool is_pointer_param = is_param && type->kind == TYPE_POINTER;
-    RULE(checker, !var->is_volatile || (leaf->kind == TYPE_SCALAR && var->space <= SPACE_SHARED),
-         "only a private or shared scalar, or an array of them, can be volatile");
+    RULE(checker,
+         !var->is_volatile || var->space == SPACE_SHARED ||
+             (leaf->kind == TYPE_SCALAR && var->space == SPACE_PRIVATE),
+         "only a private scalar, an array of them or a shared variable can be volatile");
     RULE(checker,
          !var->is_restrict || var->space == SPACE_GLOBAL ||
              (is_pointer_param && type->space == SPACE_PRIVATE),

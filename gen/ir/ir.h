@@ -23,7 +23,7 @@ typedef struct {
     uint32_t id; // unique in its kernel, and below var_ids
     const Type *type;
     Space space;
-    bool is_volatile;  // a private or shared scalar, or array of scalars; its address is never taken
+    bool is_volatile;  // shared, or a private scalar or array of scalars; its address is never taken
     bool is_restrict;  // a pointer parameter to private memory; or both `in` and `out`
     bool is_reference; // a pointer parameter that is never assigned: CUDA prints it as a reference
     Expr *initial;     // constant memory only, and required there: constants in EXPR_BUILDs

@@ -97,6 +97,13 @@ static inline bool type_is_integer(const Type *type) {
     return type->kind == TYPE_SCALAR && !scalar_is_float(type->scalar);
 }
 
+// What an array holds, at any depth. Any other type is its own leaf.
+static inline const Type *type_leaf(const Type *type) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    return type;
+}
+
 bool type_equal(const Type *a, const Type *b);
 // Sizes past MAX_TYPE_BYTES come back as some larger number, never wrapped.
 size_t type_size(const Type *type);

@@ -25,9 +25,7 @@ static void write_type(Writer *writer, const Type *type) {
             WRITE(writer, "%s ", ir_space_words[type->space]);
         type = type->element;
     }
-    const Type *leaf = type;
-    while (leaf->kind == TYPE_ARRAY)
-        leaf = leaf->element;
+    const Type *leaf = type_leaf(type);
     WRITE(writer, "%s",
           type_is_record(leaf) ? record_name(&writer->arena, writer->kernel, leaf)
                                : scalar_name(leaf->scalar));

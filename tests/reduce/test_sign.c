@@ -224,6 +224,20 @@ static void only_loads_that_others_may_change_are_pinned(NO_STATE) {
     arena_free(&arena);
 }
 
+static void shared_records_can_be_made_volatile_in_opencl(NO_STATE) {
+    Arena arena = {0};
+    Patient patient =
+        patient_with(&arena, "union U {a: u32, b: u8[4]}\nshared s: U[2]\nkernel {\n"
+                             "s[$local].a = in[$global][0]\nbarrier\nvar r: U = s[xor($local, 1)]\n"
+                             "out[$global][0] = r.a\n}");
+    SiteList sites = {0};
+    patient_find(&patient, (Rule){REMEDY_VOLATILE, "shared"}, &sites);
+    assert_non_null(patient_treat(&patient, &sites));
+    patient.language = LANG_CUDA;
+    assert_null(patient_treat(&patient, &sites));
+    arena_free(&arena);
+}
+
 static void every_remedy_gives_a_sound_kernel(NO_STATE) {
     enum { SEEDS = 16, MOST_BYPASSES = 8 };
     size_t treated[REMEDY_COUNT] = {0};
@@ -297,6 +311,7 @@ int main(void) {
         cmocka_unit_test(among_threads_the_key_is_the_control_flow),
         cmocka_unit_test(a_magnitude_is_blamed_only_at_the_edge),
         cmocka_unit_test(only_loads_that_others_may_change_are_pinned),
+        cmocka_unit_test(shared_records_can_be_made_volatile_in_opencl),
         cmocka_unit_test(every_remedy_gives_a_sound_kernel),
         cmocka_unit_test(a_bypass_keeps_the_values),
         cmocka_unit_test(a_cure_survives_its_text_and_grows),
