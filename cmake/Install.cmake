@@ -16,6 +16,11 @@ install(TARGETS lanesmith)
 install(DIRECTORY config findings seeds DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+# The manual links to findings/ as it lies in the source tree.
+file(RELATIVE_PATH findings_from_docs ${CMAKE_INSTALL_FULL_DOCDIR} ${CMAKE_INSTALL_FULL_DATADIR}/lanesmith/findings)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/doc_links)
+file(CREATE_LINK ${findings_from_docs} ${PROJECT_BINARY_DIR}/doc_links/findings SYMBOLIC)
+install(DIRECTORY ${PROJECT_BINARY_DIR}/doc_links/ DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The archive carries its libraries. RPATH, unlike RUNPATH, also serves those libraries' own needs.
 file(RELATIVE_PATH bundle_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_PREFIX}/${bundle_folder})
