@@ -249,8 +249,13 @@ static void compile_and_run(const char *options) {
     }
     // Some runtimes make machine code only now, so a compiler's crash or hang can show here too.
     *stage = RUNNING;
-    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, NULL), "the launch");
+    cl_event launch;
+    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &launch), "the launch");
     status = clFinish(queue);
+    // A runtime may tell of a failed launch only through its event.
+    if (status == CL_SUCCESS)
+        need(clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+             "clGetEventInfo");
     if (status == CL_SUCCESS)
         status = clEnqueueReadBuffer(queue, out, CL_TRUE, 0, out_size, output, 0, NULL, NULL);
     if (status != CL_SUCCESS)

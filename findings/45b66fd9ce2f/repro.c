@@ -23,15 +23,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static const char SOURCE[] = "// block: 1\n"
-                             "// in: 0 1 0\n"
-                             "// expect: 0\n"
-                             "kernel void k(global const uint *in, global uint *out) {\n"
-                             "    uint t = get_local_id(0);\n"
-                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-                             "    out[t] = ~in[t * 3] * in[t * 3 + 1] + max(in[t * 3 + 1], in[t * 3 + 2]);\n"
-                             "    barrier(CLK_LOCAL_MEM_FENCE);\n"
-                             "}\n";
+static const char SOURCE[] =
+    "// block: 1\n"
+    "// in: 0 1 0\n"
+    "// expect: 0\n"
+    "kernel void k(global const uint *in, global uint *out) {\n"
+    "    uint t = get_local_id(0);\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "    out[t] = ~in[t * 3] * in[t * 3 + 1] + max(in[t * 3 + 1], in[t * 3 + 2]);\n"
+    "    barrier(CLK_LOCAL_MEM_FENCE);\n"
+    "}\n";
 
 static const char OPTIONS[] = "";
 static const char VERSION[] = "2026.22.10.0.01";
@@ -41,9 +42,7 @@ enum { FAILS_TO_COMPILE = 0, HANG_SECONDS = 0, USES_TEXTURE = 0 };
 enum { IN_WORDS = 3, OUT_WORDS = 1 };
 static const unsigned BLOCK[3] = {1, 1, 1}, GRID[3] = {1, 1, 1};
 static const unsigned INPUT[IN_WORDS] = {
-    0x00000000,
-    0x00000001,
-    0x00000000,
+    0x00000000, 0x00000001, 0x00000000,
 };
 static const unsigned EXPECTED[OUT_WORDS] = {
     0x00000000,
@@ -105,10 +104,7 @@ static void watch(pid_t child) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             finish(is_hang ? BUG : CANNOT_RUN, "still %s after %.0f s",
-                   seen == STARTING    ? "starting"
-                   : seen == COMPILING ? "compiling"
-                                       : "running",
-                   waited);
+                   seen == STARTING ? "starting" : seen == COMPILING ? "compiling" : "running", waited);
         }
         usleep(10000);
     }
@@ -186,10 +182,8 @@ static cl_device_id find_device(void) {
         }
     }
     if (!best)
-        finish(CANNOT_RUN,
-               "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
-               "file, or REPRO_PLATFORM to another name",
-               wanted);
+        finish(CANNOT_RUN, "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
+                           "file, or REPRO_PLATFORM to another name", wanted);
     printf("%s\nThe bug was seen on version %s\n", chosen, VERSION);
     return best;
 }
@@ -257,12 +251,16 @@ static void compile_and_run(const char *options) {
     }
     // Some runtimes make machine code only now, so a compiler's crash or hang can show here too.
     *stage = RUNNING;
-    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, NULL), "the launch");
+    cl_event launch;
+    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &launch), "the launch");
     status = clFinish(queue);
+    // A runtime may tell of a failed launch only through its event.
+    if (status == CL_SUCCESS)
+        need(clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+             "clGetEventInfo");
     if (status == CL_SUCCESS)
         status = clEnqueueReadBuffer(queue, out, CL_TRUE, 0, out_size, output, 0, NULL, NULL);
     if (status != CL_SUCCESS)
-        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN
-                                                                                             : BUG,
+        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN : BUG,
                "the kernel failed with OpenCL error %d", status);
 }

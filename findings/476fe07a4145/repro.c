@@ -41,8 +41,7 @@ static const char SOURCE[] =
     "// expect: a5343401 ffffff96 7eda7e25 7efbf0a1 1c2 b9ffe5f6 7fffffff 7ffe87fe 5 bffc 7ffffffe\n"
     "// expect: bfffff85 7fffffdc 7fffffac 35f8ab22 7fffffe3 7fffffa4\n"
     "kernel void k(global const uint *in, global uint *out) {\n"
-    "    uint t = get_local_id(0) + get_local_id(1) + 3 * get_local_id(2) + 6 * get_group_id(0) + 24 * "
-    "get_group_id(1);\n"
+    "    uint t = get_local_id(0) + get_local_id(1) + 3 * get_local_id(2) + 6 * get_group_id(0) + 24 * get_group_id(1);\n"
     "    uint v0 = in[t * 4];\n"
     "    for (uint i0 = 0; i0 < 12; i0 = in[3]) {\n"
     "        v0 += in[t * 4 + 1];\n"
@@ -151,10 +150,7 @@ static void watch(pid_t child) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             finish(is_hang ? BUG : CANNOT_RUN, "still %s after %.0f s",
-                   seen == STARTING    ? "starting"
-                   : seen == COMPILING ? "compiling"
-                                       : "running",
-                   waited);
+                   seen == STARTING ? "starting" : seen == COMPILING ? "compiling" : "running", waited);
         }
         usleep(10000);
     }
@@ -232,10 +228,8 @@ static cl_device_id find_device(void) {
         }
     }
     if (!best)
-        finish(CANNOT_RUN,
-               "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
-               "file, or REPRO_PLATFORM to another name",
-               wanted);
+        finish(CANNOT_RUN, "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
+                           "file, or REPRO_PLATFORM to another name", wanted);
     printf("%s\nThe bug was seen on version %s\n", chosen, VERSION);
     return best;
 }
@@ -303,12 +297,16 @@ static void compile_and_run(const char *options) {
     }
     // Some runtimes make machine code only now, so a compiler's crash or hang can show here too.
     *stage = RUNNING;
-    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, NULL), "the launch");
+    cl_event launch;
+    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &launch), "the launch");
     status = clFinish(queue);
+    // A runtime may tell of a failed launch only through its event.
+    if (status == CL_SUCCESS)
+        need(clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+             "clGetEventInfo");
     if (status == CL_SUCCESS)
         status = clEnqueueReadBuffer(queue, out, CL_TRUE, 0, out_size, output, 0, NULL, NULL);
     if (status != CL_SUCCESS)
-        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN
-                                                                                             : BUG,
+        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN : BUG,
                "the kernel failed with OpenCL error %d", status);
 }

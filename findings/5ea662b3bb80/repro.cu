@@ -1,4 +1,4 @@
-// ptxas: 32-bit lt with 32-bit gt with 32-bit le with 32-bit logic_and with 32-bit add_if with a loop gives a wrong result.
+// ptxas: 32-bit lt + 32-bit gt + 32-bit le + 2 more with a loop gives a wrong result.
 //
 //     nvcc -o repro repro.cu && ./repro
 //

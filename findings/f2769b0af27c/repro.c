@@ -293,10 +293,7 @@ static void watch(pid_t child) {
             kill(child, SIGKILL);
             waitpid(child, NULL, 0);
             finish(is_hang ? BUG : CANNOT_RUN, "still %s after %.0f s",
-                   seen == STARTING    ? "starting"
-                   : seen == COMPILING ? "compiling"
-                                       : "running",
-                   waited);
+                   seen == STARTING ? "starting" : seen == COMPILING ? "compiling" : "running", waited);
         }
         usleep(10000);
     }
@@ -374,10 +371,8 @@ static cl_device_id find_device(void) {
         }
     }
     if (!best)
-        finish(CANNOT_RUN,
-               "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
-               "file, or REPRO_PLATFORM to another name",
-               wanted);
+        finish(CANNOT_RUN, "no OpenCL platform named \"%s\" has a device; set OCL_ICD_VENDORS to its .icd "
+                           "file, or REPRO_PLATFORM to another name", wanted);
     printf("%s\nThe bug was seen on version %s\n", chosen, VERSION);
     return best;
 }
@@ -445,12 +440,16 @@ static void compile_and_run(const char *options) {
     }
     // Some runtimes make machine code only now, so a compiler's crash or hang can show here too.
     *stage = RUNNING;
-    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, NULL), "the launch");
+    cl_event launch;
+    need(clEnqueueNDRangeKernel(queue, kernel, dimensions, NULL, global, local, 0, NULL, &launch), "the launch");
     status = clFinish(queue);
+    // A runtime may tell of a failed launch only through its event.
+    if (status == CL_SUCCESS)
+        need(clGetEventInfo(launch, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL),
+             "clGetEventInfo");
     if (status == CL_SUCCESS)
         status = clEnqueueReadBuffer(queue, out, CL_TRUE, 0, out_size, output, 0, NULL, NULL);
     if (status != CL_SUCCESS)
-        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN
-                                                                                             : BUG,
+        finish(status == CL_OUT_OF_HOST_MEMORY || status == CL_MEM_OBJECT_ALLOCATION_FAILURE ? CANNOT_RUN : BUG,
                "the kernel failed with OpenCL error %d", status);
 }

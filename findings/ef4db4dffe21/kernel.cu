@@ -1,0 +1,9 @@
+// block: 1
+// in: 0
+// expect: 0
+__device__ unsigned safe_bf16_fma_u32_asm(unsigned a, unsigned b, unsigned c) { unsigned r; asm("{ .reg .b32 r, z; { .reg .b32 x, y; mov.b32 x, %1; mov.b32 y, %3; fma.rn.bf16x2 r, x, %2, y; } mov.b32 z, 0x7f807f80; min.bf16x2 %0, r, z; }" : "=r"(r) : "r"(a), "r"(b), "r"(c)); return r; }
+
+extern "C" __global__ void k(const unsigned *in, unsigned *out) {
+    unsigned t = threadIdx.x;
+    out[t] = (unsigned)((short)safe_bf16_fma_u32_asm(in[t], 1, 1) == 0x7f80);
+}
