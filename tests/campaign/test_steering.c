@@ -65,6 +65,23 @@ static void the_users_focus_is_never_avoided(NO_STATE) {
     assert_in_range(simulate(set_of(FEATURE_BARRIER), set_of(FEATURE_BARRIER), 500).with_barrier, 3800, 4200);
 }
 
+static void earlier_hits_count_once_the_bug_is_seen_again(NO_STATE) {
+    Arena arena = {0};
+    Steering steering = {0};
+    Steer fresh = {0}, old = {.earlier_hits = 20};
+    FeatureSet barrier = set_of(FEATURE_BARRIER);
+    Steered kernel = {.features = barrier};
+    steering_add_bug(&arena, &steering, &fresh, &barrier);
+    steering_add_bug(&arena, &steering, &old, &barrier);
+    steering_record_kernel(&steering, &kernel, 1);
+    assert_true(steering_strength(&steering, &old) == 0);
+    steering_record_hit(&steering, &fresh, &kernel, 2);
+    steering_record_hit(&steering, &old, &kernel, 2);
+    assert_true(steering_strength(&steering, &fresh) == 0);
+    assert_true(steering_strength(&steering, &old) > 0.9);
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_frequent_bug_is_avoided_and_still_sampled),
@@ -72,6 +89,7 @@ int main(void) {
         cmocka_unit_test(the_feature_is_learnt_if_the_signature_has_none),
         cmocka_unit_test(the_feature_is_learnt_if_the_signature_is_wrong),
         cmocka_unit_test(the_users_focus_is_never_avoided),
+        cmocka_unit_test(earlier_hits_count_once_the_bug_is_seen_again),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -49,7 +49,7 @@ static Bug *add_locked(Campaign *campaign, const Bucket *bucket) {
     Bug *bug = ARENA_NEW(&campaign->arena, Bug);
     bug->id = bucket->row.id;
     bug->state = bucket->row.state;
-    bug->stored_hits = bucket->row.hits;
+    bug->stored_hits = bug->steer.earlier_hits = bucket->row.hits;
     take_kernel(campaign, bug, bucket);
     FeatureSet avoid = {0};
     LIST_EACH(name, &bucket->features)

@@ -33,15 +33,19 @@ void steering_add_bug(Arena *arena, Steering *steering, Steer *steer, const Feat
     LIST_PUSH(arena, &steering->bugs, steer);
 }
 
+static bool is_frequent(const Steer *steer) {
+    return steer->hits > 0 && steer->hits + steer->earlier_hits >= FREQUENT_HITS;
+}
+
 static double allowance(const Steering *steering) {
     unsigned frequent = 0;
     LIST_EACH(steer, &steering->bugs)
-        frequent += (*steer)->hits >= FREQUENT_HITS;
+        frequent += is_frequent(*steer);
     return KNOWN_BUDGET / MAX_OF(frequent, LEAST_SHARERS);
 }
 
 static double strength(const Steering *steering, const Steer *steer, double allowed) {
-    if (steer->hits < FREQUENT_HITS || steer->hit_seconds <= 0 || features_empty(&steer->avoid))
+    if (!is_frequent(steer) || steer->hit_seconds <= 0 || features_empty(&steer->avoid))
         return 0;
     double exposed_seconds = steering->census.seconds - steer->avoided_seconds;
     return 1 - fmin(fmax(allowed * exposed_seconds / steer->hit_seconds, LEAST_SAMPLING), 1);

@@ -19,6 +19,7 @@ typedef struct {
     unsigned learnt;
     double avoided_seconds; // of the kernels that were steered round it
     uint64_t hits;          // by the other kernels
+    uint64_t earlier_hits;  // before this campaign, at a cost that is not known
     double hit_seconds;
     Census leaks; // the hits that steering did not prevent
 } Steer;
