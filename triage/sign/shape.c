@@ -239,6 +239,9 @@ const char *shape_of_statement(Arena *arena, const Survey *survey, size_t node) 
     static const char *const warps[WARP_KIND_COUNT] = {
         "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot", "any", "all", "match", "reduce"};
     const Stmt *stmt = survey->nodes.items[node].stmt;
+    // The sub-group's part is the rare one, whichever atomic it feeds.
+    if (stmt->kind == STMT_ATOMIC && stmt->by_subgroup)
+        return "subgroup.reduce";
     const char *detail = stmt->kind == STMT_WARP     ? warps[stmt->warp]
                          : stmt->kind == STMT_ATOMIC ? op_info(stmt->op)->name
                          : stmt->kind != STMT_BARRIER && reaches_barrier(survey, node) ? "barrier"

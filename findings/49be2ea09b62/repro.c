@@ -1,4 +1,4 @@
-// POCL: atomic.add crashes the kernel.
+// POCL: subgroup.reduce crashes the kernel.
 //
 //     cc -o repro repro.c -lOpenCL && ./repro
 //
@@ -41,7 +41,7 @@ static const char SOURCE[] =
 static const char OPTIONS[] = "-cl-std=CL3.0";
 static const char VERSION[] = "5.0";
 static const char PLATFORM[] = "Portable Computing Language";
-static const char DEVICE[] = "cpu-skylake-avx512-Intel(R) Xeon(R) Processor";
+static const char DEVICE[] = "cpu-skylake-avx512-AMD EPYC";
 enum { FAILS_TO_COMPILE = 0, HANG_SECONDS = 0, USES_TEXTURE = 0 };
 enum { IN_WORDS = 2, OUT_WORDS = 1 };
 static const unsigned BLOCK[3] = {1, 1, 1}, GRID[3] = {1, 1, 1};
