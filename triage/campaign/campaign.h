@@ -58,6 +58,7 @@ typedef struct {
     uint64_t kernels;
     uint64_t runs; // of generated and replayed kernels, that came to a verdict
     uint64_t failures, known_hits, unsupported, troubles;
+    double known_seconds; // of CPU, spent on finding and recognising bugs that were known already
 } Tally;
 
 typedef struct {
@@ -100,7 +101,6 @@ typedef struct {
     uint64_t skipped;  // runs of a fixed range that a broken target could not make
     size_t pending;    // failures in the reduction queue
     double cpu_total, cpu_compilers;
-    double cpu_known; // spent on finding and recognising bugs that were known already
     double costs[COST_COUNT];
     double peak_megabytes; // of this process, without its workers
     LIST_OF(TargetReport) targets;

@@ -91,7 +91,7 @@ void failure_count_hit(Campaign *campaign, const Failure *failure, Bug *bug) {
     campaign_lock(campaign);
     bug->hits++;
     failure->lane->tally.known_hits++;
-    campaign->known_seconds += failure->seconds;
+    failure->lane->tally.known_seconds += failure->seconds;
     if (failure->origin.is_steered)
         steering_record_hit(failure->lane->steering, &bug->steer, &failure->origin.steered, failure->seconds);
     // A gate judges by its baseline alone, or running it twice on one database would make it pass.
@@ -142,7 +142,7 @@ static bool count_twin(Campaign *campaign, const Failure *failure) {
     (void)store_the_hit(campaign->settings.store, failure, twin, &outcome, NULL);
     campaign_lock(campaign);
     failure->lane->tally.known_hits++;
-    campaign->known_seconds += failure->seconds;
+    failure->lane->tally.known_seconds += failure->seconds;
     campaign_unlock(campaign);
     return true;
 }

@@ -128,6 +128,7 @@ static void report_targets(const Campaign *campaign, Arena *arena, CampaignRepor
         report->tally.runs += lane->tally.runs;
         report->tally.failures += lane->tally.failures;
         report->tally.known_hits += lane->tally.known_hits;
+        report->tally.known_seconds += lane->tally.known_seconds;
         report->tally.unsupported += lane->tally.unsupported;
         report->tally.troubles += lane->tally.troubles;
     }
@@ -169,8 +170,7 @@ CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
                              .skipped = campaign->skipped,
                              .pending = campaign->queue.count,
                              .cpu_total = clock_process_cpu() + all_seconds(&stats),
-                             .cpu_compilers = pool_stats_vendor_seconds(&stats),
-                             .cpu_known = campaign->known_seconds};
+                             .cpu_compilers = pool_stats_vendor_seconds(&stats)};
     struct rusage usage;
     if (getrusage(RUSAGE_SELF, &usage) == 0)
         report.peak_megabytes = (double)usage.ru_maxrss / 1024;

@@ -212,7 +212,7 @@ void report_print_summary(Buffer *out, const CampaignReport *report, const Repea
     buffer_printf(&text, " (%s).\nCPU: %.0f s, %.0f%% in the compilers, %.0f%% on known bugs.\n",
                   report->end_reason, report->cpu_total,
                   100 * ratio(report->cpu_compilers, report->cpu_total),
-                  100 * ratio(report->cpu_known, report->cpu_total));
+                  100 * ratio(report->tally.known_seconds, report->cpu_total));
     print_targets(&text, report);
     if (report->baseline.count > 0)
         print_baseline(&text, &arena, report);

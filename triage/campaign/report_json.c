@@ -45,8 +45,8 @@ static json_t *cpu_to_json(const CampaignReport *report) {
         other -= report->costs[cost];
     }
     set_real(cpu, "other", fmax(other, 0));
-    set_real(cpu, "known", report->cpu_known);
-    set_real(cpu, "known_share", report->cpu_total > 0 ? report->cpu_known / report->cpu_total : 0);
+    set_real(cpu, "known", report->tally.known_seconds);
+    set_real(cpu, "known_share", report->cpu_total > 0 ? report->tally.known_seconds / report->cpu_total : 0);
     return cpu;
 }
 
@@ -59,6 +59,7 @@ static json_t *targets_to_json(Arena *arena, const CampaignReport *report) {
         set_tally(object, &target->tally);
         set_count(object, "restarts", target->restarts);
         set_real(object, "cpu", target->cpu_seconds);
+        set_real(object, "known_cpu", target->tally.known_seconds);
         set_text(arena, object, "set_aside", target->set_aside);
         append(targets, object);
     }

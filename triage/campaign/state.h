@@ -132,7 +132,7 @@ struct Campaign {
     uint64_t next_position, positions_left; // in the sequence of seeds
     uint64_t issued; // kernels handed to threads; in a fixed range, (kernel, target) pairs
     uint64_t kernels, replayed, skipped;
-    double costs[COST_COUNT], known_seconds;
+    double costs[COST_COUNT];
     LIST_OF(Finding) findings;
     Standing *baseline_standings;
     Buffer news; // lines
