@@ -5,6 +5,7 @@
 #include "util/hash.h"
 
 #include <limits.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
@@ -111,6 +112,8 @@ bool campaign_supervise(Campaign *campaign) {
         bool ok = known_refresh(campaign, &error);
         REQUIRE(pthread_mutex_unlock(&campaign->filing) == 0);
         (void)campaign_check(campaign, ok && heartbeat_write(campaign, &error), &error);
+        // Or each thread's heap would keep the size of its largest job.
+        (void)malloc_trim(0);
     }
     if (now - campaign->last_survey >= SURVEY_SECONDS) {
         campaign->last_survey = now;

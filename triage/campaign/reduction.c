@@ -7,8 +7,6 @@
 #include "gen/text/text.h"
 #include "util/clock.h"
 
-#include <malloc.h>
-
 static const double SAVE_SECONDS = 2, ESTIMATE_SMOOTHING = 0.3;
 
 typedef struct {
@@ -359,6 +357,4 @@ void reduction_run(Campaign *campaign, Failure *failure) {
     arena_free(&arena);
     queue_remove(campaign, failure);
     queue_adopt(campaign);
-    // Or each thread's heap would keep the size of its largest reduction.
-    (void)malloc_trim(0);
 }
