@@ -43,9 +43,11 @@ static bool is_host(Witness witness) {
     return witness == WITNESS_HOST_CL || witness == WITNESS_HOST_CUDA;
 }
 
-static bool host_lacks(const FeatureSet *features) {
+// An OpenCL kernel counts as having inline PTX if its CUDA form would.
+static bool host_lacks(const FeatureSet *features, Language language) {
     for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
-        if (host_lacks_family(feature) && features_has(features, feature))
+        if (host_lacks_family(feature) && features_has(features, feature) &&
+            (feature != FEATURE_ASM || language == LANG_CUDA))
             return true;
     }
     return false;
@@ -78,7 +80,7 @@ static const char *text_of_kernel(Arena *arena, Case *each, Witness witness, con
         give_up(arena_format(arena, "%s: %s", name, error.message));
     KernelTraits traits = kernel_traits(kernel);
     Language language = witnesses[witness].language;
-    if (!(traits.languages >> language & 1) || (is_host(witness) && host_lacks(&traits.features)))
+    if (!(traits.languages >> language & 1) || (is_host(witness) && host_lacks(&traits.features, language)))
         return NULL;
     Evaluation evaluation = evaluate(arena, kernel, NULL);
     if (evaluation.fault != FAULT_NONE)
