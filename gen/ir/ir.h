@@ -214,11 +214,11 @@ bool place_is_const(const Kernel *kernel, const Expr *place);
 bool place_is_addressable(const Expr *place);
 // The type that the letter T stands for in this operation's signature.
 const Type *expr_operand_type(const Expr *operation);
-// The spelling that a printer uses for this operation, or NULL if the language has none. For a vector it is a
-// native one if there is one, and else the scalar spelling to apply to each lane.
 bool expr_arg_is_modes(const Expr *expr, size_t arg);
 // Its `m` operand, or 0 if it has none.
 uint64_t expr_modes(const Expr *operation);
+// The spelling that a printer uses for this operation, or NULL if the language has none. For a vector it is a
+// native one if there is one, and else the scalar spelling to apply to each lane.
 const Spelling *expr_spelling(const Expr *operation, Language language);
 // The same tree, over the same variables.
 bool expr_equal(const Expr *a, const Expr *b);
