@@ -91,7 +91,8 @@ static void test_errors_give_line_and_cause(NO_STATE) {
          "t:5: the entry: a value is stored"},
         {SMALL_LAUNCH "struct A {x: u8}\nstruct B {p: *u8}\nshared s: A kernel {}",
          "t:3: record 1: a field is a pointer"},
-        {SMALL_LAUNCH "\nkernel {\n var v: volatile u8x2 }", "t:3: the entry: only a private scalar"},
+        {SMALL_LAUNCH "\nkernel {\n var v: volatile u8x2 }",
+         "t:3: the entry: only a private scalar, an array of them or a shared variable can be volatile"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_refused(cases[i][0], strlen(cases[i][0]), cases[i][1]);
