@@ -22,16 +22,22 @@ typedef struct {
     LaunchMemory memory;
 } ClRun;
 
-// Options are one string, and not every runtime takes quotes in it. So a folder with a space in its name is
-// reached through a link.
-static const char *spell_option(ClRun *run, const char *option, size_t index) {
-    if (!strchr(option, ' '))
-        return option;
-    char *folder = strncmp(option, "-I", 2) == 0 ? realpath(option + 2, NULL) : NULL;
+// A relative folder is the user's, and the worker has left that. Options are one string, and not every
+// runtime takes quotes in it, so a folder with a space or a quote in its name is reached through a link.
+static const char *spell_include(ClRun *run, const char *folder, size_t index) {
+    if (folder[0] != '/')
+        folder = arena_format(run->arena, "%s/%s", run->cl->users_folder, folder);
+    if (!strpbrk(folder, " \t\"'\\"))
+        return arena_format(run->arena, "-I%s", folder);
     const char *link = arena_format(run->arena, "%s/include-%zu", run->worker->watchdog.folder, index);
-    bool linked = folder && (unlink(link) == 0 || errno == ENOENT) && symlink(folder, link) == 0;
-    free(folder);
-    return linked ? arena_format(run->arena, "-I%s", link) : arena_format(run->arena, "\"%s\"", option);
+    bool linked = (unlink(link) == 0 || errno == ENOENT) && symlink(folder, link) == 0;
+    return arena_format(run->arena, linked ? "-I%s" : "\"-I%s\"", linked ? link : folder);
+}
+
+static const char *spell_option(ClRun *run, const char *option, size_t index) {
+    if (strncmp(option, "-I", 2) == 0)
+        return spell_include(run, option + 2, index);
+    return strchr(option, ' ') ? arena_format(run->arena, "\"%s\"", option) : option;
 }
 
 static const char *join_options(ClRun *run) {

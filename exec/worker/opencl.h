@@ -7,6 +7,8 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl_icd.h>
 
+#include <limits.h>
+
 typedef struct {
     cl_icd_dispatch api;
     void *library;
@@ -14,6 +16,7 @@ typedef struct {
     DeviceFacts facts;
     cl_context context; // made for the first job
     cl_command_queue queue;
+    char users_folder[PATH_MAX]; // the current folder before the first job
 } OpenCl;
 
 // These set the reply on failure.

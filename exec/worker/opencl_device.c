@@ -6,7 +6,9 @@
 #include "util/text.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 enum { DEVICE_MAX_NUM_SUB_GROUPS = 0x105c }; // a query of OpenCL 2.1
@@ -192,6 +194,16 @@ void opencl_probe(Arena *arena, const OpenCl *cl, Reply *reply) {
         reply_trouble(reply, TROUBLE_DEVICE, "it offers no OpenCL device with a compiler");
 }
 
+// Compilers drop files where they stand: POCL 7.1 draws each function that it broke. The move waits until the
+// runtime is loaded, since its path and the linker's may be relative.
+static bool enter_own_folder(const Worker *worker, OpenCl *cl, Reply *reply) {
+    if (!getcwd(cl->users_folder, sizeof cl->users_folder))
+        COPY_TEXT(cl->users_folder, "."); // it is deleted, and holds nothing to include
+    const char *folder = worker->watchdog.folder;
+    return chdir(folder) == 0 ||
+           reply_trouble(reply, TROUBLE_DISK, "cannot enter %s: %s", folder, strerror(errno));
+}
+
 bool opencl_connect(Worker *worker, OpenCl *cl, Reply *reply) {
     if (cl->queue)
         return true;
@@ -208,5 +220,5 @@ bool opencl_connect(Worker *worker, OpenCl *cl, Reply *reply) {
     if (!opencl_require(status, "clCreateContext", reply))
         return false;
     cl->queue = cl->api.clCreateCommandQueue(cl->context, cl->device, 0, &status);
-    return opencl_require(status, "clCreateCommandQueue", reply);
+    return opencl_require(status, "clCreateCommandQueue", reply) && enter_own_folder(worker, cl, reply);
 }

@@ -176,4 +176,27 @@ test_includes_beside_an_opencl_file() {
     expect_status 0 lanesmith run 'my kernels/a.cl' --target cl:pocl --level default
 }
 
+test_relative_include_folder_for_opencl() {
+    need_target cl:pocl
+    mkdir -p "Jo's work/headers" plain/headers
+    local folder
+    for folder in "Jo's work" plain; do
+        cd "$folder"
+        echo '#define STEP 1' >headers/step.h
+        kernel a.cl 'expect: 2 3 4 5' '#include "step.h"' 'out[t] = in[t] + STEP;'
+        expect_status 0 lanesmith run a.cl -I headers --target cl:pocl --level default
+        cd ..
+    done
+}
+
+test_a_compiler_leaves_no_file_with_the_user() {
+    need_target cl:pocl --icd "$standin"
+    kernel a.cl 'expect: 2 3 4 5' 'out[t] = in[t] + 1;'
+    mkdir tmp
+    TMPDIR=tmp STANDIN_ICD_LITTER='' STANDIN_ICD_CRASH='' \
+        expect_status 1 lanesmith run a.cl --target cl --icd "$standin" --level default --json
+    expect_stdout 'wrote litter.dot'
+    expect_equal "$(find . -type f)" ./a.cl
+}
+
 run_tests

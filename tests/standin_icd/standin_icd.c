@@ -7,6 +7,7 @@
 //     STANDIN_ICD_EXIT      exit(1), as LLVM does      STANDIN_ICD_CHATTER   megabytes on both streams
 //     STANDIN_ICD_HANG      a busy loop                STANDIN_ICD_NO_SPACE  the disk seems full
 //     STANDIN_ICD_BLOCK     a deadlock                 STANDIN_ICD_KILL      SIGKILL, as from outside
+//     STANDIN_ICD_LITTER    a file is left in the current folder
 //     STANDIN_ICD_STALE     the build fails, unless it is the first of its process
 //     STANDIN_ICD_LAUNCH    the kernel runs, and its event says that it failed
 //
@@ -83,6 +84,11 @@ static void chatter(void) {
     }
 }
 
+static void litter(void) {
+    REQUIRE(file_write("litter.dot", "", 0, NULL));
+    say("standin: wrote litter.dot\n");
+}
+
 static void no_space(void) {
     say("LLVM ERROR: IO failure on output stream: No space left on device\n");
     abort();
@@ -96,8 +102,9 @@ static const struct {
     const char *name;
     void (*strike)(void);
 } faults[] = {
-    {"CHATTER", chatter}, {"CRASH", crash},       {"SEGV", segv},         {"EXIT", leave},     {"HANG", hang},
-    {"BLOCK", block},     {"MEMORY", eat_memory}, {"NO_SPACE", no_space}, {"KILL", be_killed},
+    {"LITTER", litter},     {"CHATTER", chatter}, {"CRASH", crash}, {"SEGV", segv},
+    {"EXIT", leave},        {"HANG", hang},       {"BLOCK", block}, {"MEMORY", eat_memory},
+    {"NO_SPACE", no_space}, {"KILL", be_killed},
 };
 
 static bool is_due(const char *fault) {
