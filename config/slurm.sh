@@ -15,14 +15,15 @@ set -euo pipefail
 : "${CPUS:=4}"              # cores a shard
 : "${SLICE_SECONDS:=900}"   # between saves
 local_disk=${LOCAL_DISK:-${SLURM_TMPDIR:-/tmp}}
+least_seconds=30 # start-up could use up a shorter slice, which would then fail for having tested nothing
 
 # copy_database FROM TO: TO is always whole, old or new. No process may have either open.
 copy_database() {
     [[ -f $1/data.mdb ]] || return 0
-    mkdir -p "$2"
-    cp "$1/data.mdb" "$2/data.mdb.new"
-    sync "$2/data.mdb.new"
-    mv "$2/data.mdb.new" "$2/data.mdb"
+    local draft=$2/data.mdb.new
+    mkdir -p "$2" && cp "$1/data.mdb" "$draft" && sync "$draft" && mv "$draft" "$2/data.mdb" && return 0
+    rm -f "$draft"
+    return 1
 }
 
 make_scratch() {
@@ -51,7 +52,7 @@ run_slice() {
 }
 
 run_shard() {
-    local results=$1 shards=$2 seconds=$(($3 * 60)) spent=0
+    local results=$1 shards=$2 seconds=$(($3 * 60)) spent=0 slice
     local saved=$results/shards/$SLURM_ARRAY_TASK_ID
     local clock=$results/logs/$SLURM_ARRAY_JOB_ID-$SLURM_ARRAY_TASK_ID.seconds
     shift 3
@@ -62,17 +63,23 @@ run_shard() {
     copy_database "$saved" "$scratch/db"
     [[ ! -s $clock ]] || spent=$(<"$clock")
     echo "shard $SLURM_ARRAY_TASK_ID of $shards on $HOSTNAME, $spent of $seconds seconds done"
-    while ((spent < seconds)) && [[ -z $stopped ]]; do
-        SECONDS=$spent
-        run_slice $((seconds - spent < SLICE_SECONDS ? seconds - spent : SLICE_SECONDS)) \
-            --jobs "${SLURM_CPUS_PER_TASK:-0}" "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards"
-        spent=$SECONDS
+    while ((seconds - spent >= least_seconds)) && [[ -z $stopped ]]; do
+        slice=$((seconds - spent < SLICE_SECONDS + least_seconds ? seconds - spent : SLICE_SECONDS))
+        SECONDS=0
+        run_slice "$slice" --jobs "${SLURM_CPUS_PER_TASK:-0}" "$@" --shard "$SLURM_ARRAY_TASK_ID/$shards"
+        # A slice may end a little early, and still counts in full.
+        [[ -n $stopped ]] || ((status > 1 || SECONDS > slice)) || SECONDS=$slice
+        spent=$((spent + SECONDS))
         # Slurm signals every process of a job, and must not cut the save short.
-        (trap '' TERM USR1 && copy_database "$scratch/db" "$saved" && echo "$spent" >"$clock")
+        if ! (trap '' TERM USR1 && copy_database "$scratch/db" "$saved" && echo "$spent" >"$clock"); then
+            trap - EXIT
+            echo "cannot save to $saved, which keeps its last save; the newest is $HOSTNAME:$scratch/db" >&2
+            exit 3
+        fi
         # Status 1 means new findings.
         [[ -n $stopped ]] || ((status <= 1)) || exit "$status"
     done
-    if ((spent < seconds)); then
+    if ((seconds - spent >= least_seconds)); then
         [[ $stopped == pre-empted ]] || scontrol requeue "${SLURM_ARRAY_JOB_ID}_$SLURM_ARRAY_TASK_ID"
         exit 143
     fi

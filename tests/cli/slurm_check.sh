@@ -42,6 +42,7 @@ TaskPlugin=task/none
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
+MinJobAge=3600
 SchedulerParameters=sched_interval=2
 NodeName=$host NodeAddr=127.0.0.1 CPUs=2
 PartitionName=all Nodes=ALL Default=YES
@@ -71,6 +72,7 @@ test_shards_survive_a_requeue_and_merge() {
     wait_until 600 bash -c '! squeue --noheader | grep -q .'
 
     grep -E "^shard 1 of 2 on .*, [1-9][0-9]* of 120 seconds done" "results/logs/$array-1.log"
+    expect_equal "$(scontrol show job | grep -o 'JobState=[A-Z_]*' | sort | uniq -c | xargs)" "3 JobState=COMPLETED"
     expect_equal "$(ls node-disk)" ""
     first=$(hits_of results/shards/0) second=$(hits_of results/shards/1)
     echo "hits: $first + $second, merged $(hits_of results/merged)"
