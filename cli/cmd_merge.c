@@ -46,6 +46,8 @@ static bool merge_one(Store *store, const Settings *settings, const char *path) 
     printf("%s: %zu added, %zu updated", name, summary.added, summary.updated);
     if (summary.removed)
         printf(", %zu pending found reduced", summary.removed);
+    if (summary.reopened)
+        printf(", %zu reopened", summary.reopened);
     putchar('\n');
     return true;
 }

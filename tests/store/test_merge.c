@@ -66,6 +66,48 @@ static void the_newest_decision_wins_and_notes_add_up(void **state) {
     store_close(other);
 }
 
+static void hit_on(Fixture *f, Store *store, BucketId id, const char *version) {
+    MUST(store_hit(store, id.text, &(Setup){.target = "cuda", .version = version}, NULL, 1, NULL, &f->error));
+}
+
+static void a_hit_on_a_newer_compiler_reopens_a_fixed_bucket(void **state) {
+    Fixture *f = *state;
+    BucketId id = fixture_add(f, f->store, "neg", 3);
+    Store *shard = open_copy(f, "shard");
+    mark(f, f->store, id, STATE_FIXED, NULL, NULL);
+    MUST(store_set_results(f->store, id.text, &(SetupResultList){0}, NULL, "20.0", &f->error));
+    hit_on(f, shard, id, "19.0");
+    assert_int_equal(merge(f, f->store, shard).reopened, 0);
+
+    hit_on(f, shard, id, "21.0");
+    Store *copy = open_copy(f, "copy");
+    assert_int_equal(merge(f, f->store, shard).reopened, 1);
+    assert_int_equal(merge(f, f->store, shard).reopened, 0);
+    const Bucket *got = fixture_get(f, f->store, id);
+    assert_true(got->row.state == STATE_NEW && got->notes.count == 1);
+    assert_int_equal(merge(f, shard, copy).reopened, 1);
+    assert_string_equal(fixture_dump(f, shard), fixture_dump(f, f->store));
+
+    mark(f, f->store, id, STATE_FIXED, NULL, NULL);
+    assert_int_equal(merge(f, f->store, shard).reopened, 0);
+    store_close(shard);
+    store_close(copy);
+}
+
+static void a_bucket_takes_its_pending_rows_open_state(void **state) {
+    Fixture *f = *state;
+    BucketId sent = fixture_add(f, f->store, "seed 1", 0), dismissed = fixture_add(f, f->store, "seed 2", 0);
+    Store *copy = open_copy(f, "copy");
+    mark(f, f->store, sent, STATE_REPORTED, NULL, NULL);
+    mark(f, f->store, dismissed, STATE_INVALID, NULL, NULL);
+    sent = fixture_resolve(f, copy, sent, "neg", 3).id;
+    dismissed = fixture_resolve(f, copy, dismissed, "min", 3).id;
+    merge(f, f->store, copy);
+    assert_int_equal(fixture_get(f, f->store, sent)->row.state, STATE_REPORTED);
+    assert_int_equal(fixture_get(f, f->store, dismissed)->row.state, STATE_NEW);
+    store_close(copy);
+}
+
 static void the_longer_cure_outlasts_a_smaller_kernel(void **state) {
     Fixture *f = *state;
     Store *other = fixture_open(f, "other");
@@ -142,7 +184,8 @@ static uint64_t random_step(Fixture *f, Pcg *pcg, Store *store, Store *other) {
     }
     if (action == 2) {
         fixture_hit(f, store, row->id, lines);
-        return lines;
+        hit_on(f, store, row->id, arena_format(&f->arena, "2%u.0", number));
+        return lines + 1;
     }
     if (action == 3)
         mark(f, store, row->id, (BucketState)pcg_below(pcg, STATE_DUPLICATE), NULL, bug);
@@ -205,6 +248,8 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(counts_add_up_once_and_the_smaller_kernel_wins),
         FIXTURE_TEST(the_newest_decision_wins_and_notes_add_up),
+        FIXTURE_TEST(a_hit_on_a_newer_compiler_reopens_a_fixed_bucket),
+        FIXTURE_TEST(a_bucket_takes_its_pending_rows_open_state),
         FIXTURE_TEST(the_longer_cure_outlasts_a_smaller_kernel),
         FIXTURE_TEST(opposite_duplicates_make_no_cycle),
         FIXTURE_TEST(a_row_reduced_in_both_copies_counts_once),

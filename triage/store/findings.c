@@ -17,7 +17,7 @@ static void reopen_if_back(Txn *txn, json_t *record, const json_t *sighting, Sto
     if (record_state(record) != STATE_FIXED || !record_is_news(record, sighting))
         return;
     record_reopen(record);
-    record_add_note(record, "Reopened: it was hit on a compiler version that was not known to have it.");
+    record_add_note(record, REOPENED_NOTE);
     outcome->reopened = txn->changed_catalog = true;
 }
 

@@ -119,6 +119,35 @@ static void join_histories(Merge *merge, int side) {
     }
 }
 
+static bool is_decided(const Merge *merge, const char *id) {
+    return json_object_get(json_object_get(merge->records[OURS], id), "decision") ||
+           json_object_get(json_object_get(merge->records[THEIRS], id), "decision");
+}
+
+// What was said of a pending row stands for its bucket, unless that would close a kernel that nobody has
+// seen.
+static void inherit_decisions(Merge *merge, int side) {
+    const char *id;
+    json_t *record;
+    json_object_foreach(merge->records[side], id, record) {
+        const char *home = destination(merge, id);
+        const json_t *decision = json_object_get(record, "decision");
+        if (decision && bucket_state_is_open(record_state(record)) && !is_decided(merge, home))
+            record_take_newer(json_object_at(merge->merged, home), "decision", decision);
+    }
+}
+
+static void reopen_returns(Merge *merge, int side) {
+    const char *id;
+    json_t *record;
+    json_object_foreach(merge->records[side], id, record) {
+        json_t *merged = json_object_get(merge->merged, id);
+        const json_t *other = json_object_get(merge->records[!side], id);
+        if (merged && other && record_reopen_if_missed(merged, record, other))
+            merge->summary.reopened++;
+    }
+}
+
 // Their progress serves if it is of the same kernel, and further on.
 static void join_progress(Merge *merge, const char *id, const json_t *record) {
     const json_t *theirs = json_object_get(merge->records[THEIRS], id);
@@ -175,6 +204,10 @@ static MergeSummary merge_all(Txn *ours, Txn *theirs) {
         join_kernels(&merge, side);
     for (int side = 0; side < SIDES; side++)
         join_histories(&merge, side);
+    for (int side = 0; side < SIDES; side++) {
+        inherit_decisions(&merge, side);
+        reopen_returns(&merge, side);
+    }
     save_records(&merge);
     catalog_settle_duplicates(ours);
     catalog_trim_aliases(ours);

@@ -217,14 +217,44 @@ static bool fails_on_version(const json_t *record, const char *version) {
     return false;
 }
 
+static bool cell_is_news(const json_t *record, const json_t *cell) {
+    const char *version = json_text_at(cell, "version");
+    const char *first_fixed = json_text_at(json_object_get(record, "versions"), "first_fixed");
+    return cell_fails(cell) && !fails_on_version(record, version) &&
+           (!*first_fixed || strverscmp(version, first_fixed) >= 0);
+}
+
 bool record_is_news(const json_t *record, const json_t *sighting) {
     const char *name;
     json_t *cell;
     json_object_foreach(json_object_get(sighting, "cells"), name, cell) {
-        if (cell_fails(cell) && !fails_on_version(record, json_text_at(cell, "version")))
+        if (cell_is_news(record, cell))
             return true;
     }
     return false;
+}
+
+// The stamps come from the records and not from the clock, so that either order of merging gives the same.
+bool record_reopen_if_missed(json_t *joined, const json_t *closed, const json_t *other) {
+    const json_t *decision = json_object_get(joined, "decision");
+    if (record_state(joined) != STATE_FIXED || json_equal(decision, json_object_get(other, "decision")))
+        return false;
+    int64_t stamp = 0;
+    const char *name;
+    json_t *cell;
+    json_object_foreach(json_object_get(other, "cells"), name, cell) {
+        if (hits_of(joined, name) && !hits_of(closed, name) && cell_is_news(closed, cell))
+            stamp = MAX_OF(stamp, json_integer_at(cell, "stamp"));
+    }
+    if (!stamp)
+        return false;
+    stamp = MAX_OF(stamp, json_integer_at(decision, "stamp") + 1);
+    record_reopen(joined);
+    json_put(json_object_at(joined, "decision"), "stamp", json_integer(stamp));
+    json_t *note = fields_write(json_object(), NOTE_FIELDS, &(BucketNote){stamp / MICROS, REOPENED_NOTE});
+    json_put(note, "stamp", json_integer(stamp));
+    insert_in_order(joined, "notes", note);
+    return true;
 }
 
 // Negative if `a` is the better one. Among equals the older stays.
@@ -253,6 +283,11 @@ bool record_join_kernel(json_t *record, const json_t *other) {
     return true;
 }
 
+void record_take_newer(json_t *record, const char *member, const json_t *value) {
+    if (stamp_order(value, json_object_get(record, member)) > 0)
+        json_put(record, member, json_deep_copy(value));
+}
+
 void record_join_decisions(json_t *record, json_t *other) {
     static const char *const JOINED_ELSEWHERE[] = {"about",   "tallies",    "cells",     "notes", "linked",
                                                    "samples", "first_seen", "last_seen", "cure"};
@@ -262,8 +297,8 @@ void record_join_decisions(json_t *record, json_t *other) {
         bool newest_wins = true;
         for (size_t i = 0; i < COUNT_OF(JOINED_ELSEWHERE); i++)
             newest_wins &= strcmp(member, JOINED_ELSEWHERE[i]) != 0;
-        if (newest_wins && stamp_order(value, json_object_get(record, member)) > 0)
-            json_put(record, member, json_deep_copy(value));
+        if (newest_wins)
+            record_take_newer(record, member, value);
     }
 }
 

@@ -132,6 +132,8 @@ bool store_set_fingerprint(Store *store, const char *compiler, const char *finge
 
 typedef struct {
     size_t added, updated, removed; // rows; those removed were pending here and reduced there
+    size_t reopened;                // fixed on one side, and hit on a newer compiler on the other
 } MergeSummary;
-// Joins `other` into `store`. Order and repetition make no difference to buckets, counts, states or notes.
+// Joins `other` into `store`. Direction and repetition make no difference to buckets, counts, states or
+// notes.
 bool store_merge(Store *store, Store *other, MergeSummary *summary, Error *error);
