@@ -3,6 +3,7 @@
 #include "cli/database.h"
 #include "cli/fuzz/inputs.h"
 #include "cli/fuzz/progress.h"
+#include "cli/fuzz/upgrade.h"
 #include "cli/output.h"
 #include "cli/rig.h"
 #include "util/clock.h"
@@ -62,16 +63,20 @@ static void announce(const Settings *settings, const Rig *rig) {
     buffer_free(&names);
 }
 
-static ExitStatus run_campaign(const Settings *settings, const CampaignSettings *plan) {
-    if (!settings->quiet)
-        announce(settings, &plan->rig);
-    Error error;
-    Campaign *campaign = campaign_start(plan, &error);
-    if (!campaign)
-        return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
-    fuzz_follow(campaign, settings->quiet);
-    CampaignReport report = campaign_report(campaign, settings->arena);
-    campaign_destroy(campaign);
+static ExitStatus run_campaign(const Settings *settings, CampaignSettings *plan) {
+    CampaignReport report;
+    do {
+        if (!settings->quiet)
+            announce(settings, &plan->rig);
+        Error error;
+        Campaign *campaign = campaign_start(plan, &error);
+        if (!campaign)
+            return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
+        fuzz_follow(campaign, settings->quiet);
+        report = campaign_report(campaign, settings->arena);
+        campaign_destroy(campaign);
+        // A fixed range gives its verdict on one set of compilers.
+    } while (report.end == END_REPLACED && !report.is_fixed && fuzz_follow_upgrade(settings, plan, &report));
     return print_report(settings, &report);
 }
 
@@ -87,10 +92,10 @@ static ExitStatus run(const Settings *settings) {
     if (status != STATUS_CLEAN)
         return status;
     plan.started = started;
-    plan.store = database_open(settings->db, STORE_CREATE);
-    status = plan.store ? run_campaign(settings, &plan) : STATUS_USAGE;
-    if (plan.store)
-        store_close(plan.store);
+    status = database_create(settings->db, &plan.store);
+    if (status == STATUS_CLEAN)
+        status = run_campaign(settings, &plan);
+    store_close(plan.store);
     rig_close(&plan.rig);
     return status;
 }

@@ -55,8 +55,11 @@ static bool merge_one(Store *store, const Settings *settings, const char *path) 
 static ExitStatus run(const Settings *settings) {
     if (!check_sources(settings))
         return output_fail(STATUS_USAGE, "nothing was merged");
-    Store *store = database_open(settings->db, STORE_CREATE);
-    bool merged = store != NULL;
+    Store *store;
+    ExitStatus status = database_create(settings->db, &store);
+    if (status != STATUS_CLEAN)
+        return status;
+    bool merged = true;
     for (size_t i = 0; i < settings->operands.count && merged; i++)
         merged = merge_one(store, settings, settings->operands.items[i]);
     store_close(store);

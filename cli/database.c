@@ -2,14 +2,24 @@
 
 #include "cli/output.h"
 
-Store *database_open(const char *path, StoreMode mode) {
+static ExitStatus open_and_tell(const char *path, StoreMode mode, Store **store) {
     Error error;
-    Store *store = store_open(path, mode, &error);
-    if (!store)
+    ExitStatus status = store_try_open(path, mode, store, &error);
+    if (!*store)
         output_note("%s", error.message);
-    else if (store_warning(store))
-        output_note("warning: %s", store_warning(store));
+    else if (store_warning(*store))
+        output_note("warning: %s", store_warning(*store));
+    return status;
+}
+
+Store *database_open(const char *path, StoreMode mode) {
+    Store *store;
+    (void)open_and_tell(path, mode, &store);
     return store;
+}
+
+ExitStatus database_create(const char *path, Store **store) {
+    return open_and_tell(path, STORE_CREATE, store);
 }
 
 Bucket *database_bucket(Store *store, Arena *arena, const char *prefix) {

@@ -5,5 +5,7 @@
 
 // NULL on failure. Also prints the store's warning, if it has one.
 Store *database_open(const char *path, StoreMode mode);
+// The same with STORE_CREATE, and a status that tells a full disk from a bad database.
+ExitStatus database_create(const char *path, Store **store);
 // The bucket that an ID or a unique prefix names, or NULL.
 Bucket *database_bucket(Store *store, Arena *arena, const char *prefix);

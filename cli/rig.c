@@ -37,6 +37,10 @@ static void catch_signals(void) {
     REQUIRE(signal(SIGPIPE, SIG_IGN) != SIG_ERR && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
 }
 
+bool rig_was_interrupted(void) {
+    return first_signal_at != 0;
+}
+
 ExitStatus rig_open(const Settings *settings, Rig *rig) {
     TargetSet *targets = ARENA_NEW(settings->arena, TargetSet);
     ExitStatus status = targets_from_settings(settings, false, targets);
@@ -52,10 +56,14 @@ ExitStatus rig_open(const Settings *settings, Rig *rig) {
         return output_fail(STATUS_CANNOT_TEST, "%s", error.message);
     watched_pool = rig->pool;
     catch_signals();
+    if (rig_was_interrupted())
+        pool_cancel(rig->pool);
     return STATUS_CLEAN;
 }
 
 void rig_close(Rig *rig) {
     watched_pool = NULL;
-    pool_destroy(rig->pool);
+    if (rig->pool)
+        pool_destroy(rig->pool);
+    rig->pool = NULL;
 }

@@ -1,8 +1,8 @@
 # Copy this to .github/workflows/lanesmith.yml. Each push and pull request gets the smoke run, and each night a
-# longer one. The job fails only on a bug that is not in findings/, or if nothing could be tested.
+# longer one. The job fails only on a bug that is not in findings/, or if the compilers could not be tested.
 #
 # As it stands it suits a repository that holds Lanesmith. To gate a compiler instead, check Lanesmith out beside
-# it, build the compiler in an earlier step, and add its --icd or --nvrtc to the fuzz command.
+# it, build the compiler in an earlier step, and add its --icd or --nvrtc, and its --target, to the fuzz command.
 name: Lanesmith
 
 on:

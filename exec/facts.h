@@ -6,6 +6,7 @@
 // A probe of an ICD or of the CUDA driver answers with one of these for each device.
 typedef struct {
     char platform[128], platform_version[256]; // OpenCL only
+    char library_file[1024];                   // likewise
     char name[128], driver[128];
     uint32_t platform_index, device_index;
     uint32_t cuda_version; // the newest that the driver supports: 13000 for 13.0

@@ -48,6 +48,7 @@ typedef struct {
 
     const char *platform;                  // OpenCL: CL_PLATFORM_NAME; else NULL
     const char *library;                   // the libnvrtc or the ICD
+    const char *library_file;              // its path, since an ICD may be named without one
     uint32_t platform_index, device_index; // within that ICD, or among the CUDA devices
     uint64_t device_memory;                // bytes; it bounds the workers that hold a context on a GPU
     const char *cheap_options;             // these save compile time and change no code
@@ -70,6 +71,7 @@ typedef struct {
     size_t count;
     const Target *checker; // Oclgrind, for jobs with `check`; NULL if absent or not wanted
     StringList notes;      // for the user: each library that was skipped, and why
+    const char *left_out;  // why a compiler that the user meant has no target here, or NULL
 } TargetSet;
 
 // Returns STATUS_CLEAN and at least one target; STATUS_USAGE for a bad choice; or STATUS_CANNOT_TEST, with

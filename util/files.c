@@ -61,7 +61,10 @@ bool folder_create(const char *path, Error *error) {
     free(prefix);
     if (!cause)
         cause = make_one_folder(path);
-    return !cause || FAIL(error, "cannot create the folder %s: %s", path, strerror(cause));
+    if (cause)
+        error_set(error, "cannot create the folder %s: %s", path, strerror(cause));
+    errno = cause;
+    return !cause;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {

@@ -7,7 +7,7 @@
 // Appends the file to `contents`. A file of more than `limit` bytes is refused.
 bool file_read(const char *path, size_t limit, Buffer *contents, Error *error);
 bool file_write(const char *path, const void *data, size_t length, Error *error);
-// Like mkdir -p.
+// Like mkdir -p. On failure, errno has the cause.
 bool folder_create(const char *path, Error *error);
 // Like rm -rf; it follows no links.
 bool folder_remove(const char *path, Error *error);

@@ -133,6 +133,7 @@ static Target make_target(Arena *arena, TargetKind kind, const Probe *nvrtc, Arc
         .interpreted = kind == TARGET_PTX,
         .makes_ptx = true,
         .library = nvrtc->library,
+        .library_file = nvrtc->library,
         .cheap_options = arena_format(arena, "-w %s", no_cache ? cheap_options[OPTION_NO_CACHE] : ""),
         .minimal_options = minimal ? cheap_options[OPTION_MINIMAL] : "",
     };

@@ -217,6 +217,43 @@ static ExitStatus choose_targets(Discovery *discovery, TargetSet *set) {
     return STATUS_CANNOT_TEST;
 }
 
+static bool can_make(const Probe *probe, const char *name) {
+    if (probe->kind == WORKER_OPENCL)
+        return either_starts_other(name, "cl:");
+    return either_starts_other(name, "cuda:") ||
+           (probe->kind == WORKER_NVRTC && either_starts_other(name, "ptx:"));
+}
+
+// A library that was only found counts if it died, and might have made a target that is wanted and missing.
+static bool is_missed(const Discovery *discovery, const Probe *probe) {
+    if (probe->origin == ORIGIN_GIVEN)
+        return true;
+    if (!probe->answer.died || probe->checker_only)
+        return false;
+    LIST_EACH(prefix, &discovery->query->targets)
+        if (can_make(probe, *prefix) && !has_target(discovery, *prefix))
+            return true;
+    return discovery->query->targets.count == 0;
+}
+
+static const char *why_left_out(const Discovery *discovery, const Probe *probe, const TargetSet *set) {
+    const Reply *reply = &probe->answer.reply;
+    if (!reply_passed(reply))
+        return is_missed(discovery, probe) ? reply->outcome.detail : NULL;
+    for (size_t i = 0; i < set->count; i++)
+        if (can_make(probe, set->items[i].name))
+            return NULL;
+    return probe->origin == ORIGIN_GIVEN ? "--target matches none of its targets" : NULL;
+}
+
+static void find_left_out(const Discovery *discovery, TargetSet *set) {
+    LIST_EACH(probe, &discovery->probes) {
+        const char *reason = set->left_out ? NULL : why_left_out(discovery, probe, set);
+        if (reason)
+            set->left_out = arena_format(discovery->arena, "%s was not tested: %s", probe->library, reason);
+    }
+}
+
 static ExitStatus discover(Discovery *discovery, TargetSet *set) {
     if (!cuda_parse_archs(discovery) || !search_nvrtc(discovery) || !search_icds(discovery))
         return STATUS_USAGE;
@@ -225,7 +262,9 @@ static ExitStatus discover(Discovery *discovery, TargetSet *set) {
     if (!report_failures(discovery) || !cuda_check_archs(discovery))
         return STATUS_USAGE;
     make_targets(discovery, set);
-    return choose_targets(discovery, set);
+    ExitStatus status = choose_targets(discovery, set);
+    find_left_out(discovery, set);
+    return status;
 }
 
 ExitStatus targets_discover(Arena *arena, const TargetQuery *query, TargetSet *set, Error *error) {

@@ -65,6 +65,7 @@ Target opencl_make_target(Arena *arena, const char *library, const DeviceFacts *
         .levels = levels,
         .level_count = COUNT_OF(levels),
         .library = library,
+        .library_file = arena_strdup(arena, device->library_file),
         .platform = arena_strdup(arena, device->platform),
         .platform_index = device->platform_index,
         .device_index = device->device_index,

@@ -26,12 +26,14 @@ bool library_bind(void *library, const Symbol *symbols, size_t count, void *tabl
     return true;
 }
 
-uint64_t library_size(void *library) {
+const char *library_file(void *library) {
     struct link_map *map;
+    return dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) == 0 ? map->l_name : "";
+}
+
+uint64_t library_size(void *library) {
     struct stat status;
-    if (dlinfo(library, RTLD_DI_LINKMAP, (void *)&map) != 0 || stat(map->l_name, &status) != 0)
-        return 0;
-    return (uint64_t)status.st_size;
+    return stat(library_file(library), &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
 // From the start of the first line that holds `text` in either case; NULL if none does.

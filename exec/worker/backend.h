@@ -27,6 +27,8 @@ typedef struct {
 // A library that cannot be opened, or that lacks a symbol, is misuse to a probe and trouble to a job.
 void *library_open(const char *path, Reply *reply);
 bool library_bind(void *library, const Symbol *symbols, size_t count, void *table, Reply *reply);
+// Where the dynamic linker found it, or "".
+const char *library_file(void *library);
 // The size of its file, which differs between builds that report one version. 0 if it is not known.
 uint64_t library_size(void *library);
 

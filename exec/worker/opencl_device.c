@@ -165,6 +165,7 @@ static DeviceFacts describe(Arena *arena, const OpenCl *cl, cl_platform_id platf
         .is_cpu = (type & CL_DEVICE_TYPE_CPU) != 0,
     };
     facts.is_gpu = (type & CL_DEVICE_TYPE_GPU) && !facts.is_cpu; // Oclgrind claims to be both
+    COPY_TEXT(facts.library_file, library_file(cl->library));
     COPY_TEXT(facts.platform, platform_text(arena, cl, platform, CL_PLATFORM_NAME));
     COPY_TEXT(facts.platform_version, platform_text(arena, cl, platform, CL_PLATFORM_VERSION));
     COPY_TEXT(facts.name, device_text(arena, cl, device, CL_DEVICE_NAME));

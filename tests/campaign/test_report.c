@@ -47,12 +47,27 @@ static void a_fixed_range_must_be_run_whole(NO_STATE) {
     assert_int_equal(report_status(&report), STATUS_CLEAN);
     report.is_fixed = true;
     assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+    report.end = END_TIME;
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
     report.end = END_KERNELS;
     assert_int_equal(report_status(&report), STATUS_CLEAN);
+    target.tally.troubles = 1;
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+    target.tally.troubles = 0;
     target.level_aside = "at level debug, a trivial kernel gives compiler-crash";
     assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
     target.level_aside = NULL;
     report.skipped = 1;
+    assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
+}
+
+static void a_fixed_range_must_test_every_target(NO_STATE) {
+    TargetReport targets[] = {{.tally.runs = 9}, {.target = &TARGET, .tally = {.runs = 9, .unsupported = 9}}};
+    CampaignReport report = report_of(targets, NULL);
+    report.targets.count = 2;
+    report.end = END_KERNELS;
+    assert_int_equal(report_status(&report), STATUS_CLEAN);
+    report.is_fixed = true;
     assert_int_equal(report_status(&report), STATUS_CANNOT_TEST);
 }
 
@@ -83,6 +98,7 @@ int main(void) {
         cmocka_unit_test(only_sound_findings_fail_a_run),
         cmocka_unit_test(a_run_that_tested_nothing_never_passes),
         cmocka_unit_test(a_fixed_range_must_be_run_whole),
+        cmocka_unit_test(a_fixed_range_must_test_every_target),
         cmocka_unit_test(a_compilers_text_stays_text),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

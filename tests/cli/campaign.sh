@@ -21,6 +21,8 @@ expect_rows() {
     expect_json "$2"
 }
 
+has_rows() { [[ $(lanesmith list --db db --json | jq length) -gt 0 ]]; }
+
 # wait_until COMMAND...
 wait_until() {
     local tries

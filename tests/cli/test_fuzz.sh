@@ -50,6 +50,16 @@ test_a_frequent_crash_is_one_bucket_and_then_known() {
     expect_json '.findings | map(.kind) == ["compile-error"]'
 }
 
+test_a_fixed_finding_is_new_again_at_its_own_level() {
+    need_standin
+    export STANDIN_ICD_REJECT=$EVERY_KERNEL
+    expect_status 1 fuzz --db db --seed 1 --kernels 1 --level opt-disable
+    expect_status 0 lanesmith mark "$(jq -r '.findings[0].id' "$STDOUT")" fixed --db db
+    expect_status 0 lanesmith export --db db --out known
+    STANDIN_ICD_UNOPTIMISED_ONLY=1 expect_status 1 fuzz --db ci --known known --seed 1 --kernels 1 --level default
+    expect_json '.findings | map([.kind, .level]) == [["compile-error", "opt-disable"]]'
+}
+
 test_shards_and_reruns_take_different_seeds() {
     need_standin
     export STANDIN_ICD_REJECT=$EVERY_KERNEL

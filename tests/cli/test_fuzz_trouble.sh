@@ -3,8 +3,6 @@
 # shellcheck source=tests/cli/campaign.sh
 source "$(dirname "$0")/campaign.sh"
 
-has_rows() { [[ $(lanesmith list --db db --json | jq length) -gt 0 ]]; }
-
 test_a_target_that_fails_on_everything_fills_nothing() {
     need_standin
     STANDIN_ICD_CRASH='' expect_status 3 fuzz --db db --seed 1 --kernels 100 --junit out.xml
@@ -13,6 +11,24 @@ test_a_target_that_fails_on_everything_fills_nothing() {
     expect_json '.runs < 20 and .new_buckets == 0 and .targets[0].set_aside != null'
     expect_in_file out.xml 'errors="1"'
     expect_rows db 'length == 0'
+}
+
+test_a_gate_does_not_pass_without_the_compiler_that_it_was_meant_for() {
+    need_standin
+    need_target ptx
+    local range=(--db db --target ptx --arch 90 --level default --size 5 --seed 1 --kernels 1 --junit out.xml)
+    local standin=${STANDIN[1]}
+    STANDIN_ICD_PROBE=CRASH expect_status 3 lanesmith fuzz "${range[@]}" --icd "$standin" --target cl
+    expect_in_file out.xml "libstandin_icd.so was not tested"
+    expect_status 3 lanesmith fuzz "${range[@]}" --icd "$standin" --target cl:intel
+    expect_stderr "was not tested: --target matches none"
+
+    # An installed runtime that crashes counts too, unless the wanted targets are there without it.
+    export OCL_ICD_FILENAMES=$standin STANDIN_ICD_PROBE=CRASH
+    mkdir no-vendors
+    OCL_ICD_VENDORS=no-vendors expect_status 3 lanesmith fuzz "${range[@]}" --target cl:pocl
+    expect_status '0|1' lanesmith fuzz "${range[@]}" --target cl:pocl
+    expect_in_file out.xml 'errors="0"'
 }
 
 test_a_target_that_mends_is_used_again() {
@@ -57,6 +73,22 @@ test_a_hang_outlives_a_killed_worker_and_a_killed_campaign() {
     expect_rows db 'map([.reduced, .hits]) == [[true, 2]]'
 }
 
+test_a_pending_row_that_passes_is_fixed_only_on_a_later_version() {
+    need_standin
+    STANDIN_ICD_VERSION=5.0.1 STANDIN_ICD_BLOCK=$EVERY_KERNEL lanesmith fuzz "${STANDIN[@]}" --db db --size 5 --seed 1 \
+        --kernels 1 --jobs 1 --level default --compile-timeout 1 2>"$STDERR" &
+    wait_until has_rows
+    kill -KILL $!
+    expect_exit 137 $!
+    local outcome
+    for outcome in 5.0.0:new 5.0.1:flaky 5.0.2:fixed; do
+        cp -r db "$outcome"
+        STANDIN_ICD_VERSION=${outcome%:*} expect_status '0|1' fuzz --db "$outcome" --seed 2 --kernels 1 --level default
+        [[ $outcome != *:new ]] || expect_stderr "stays unreduced: it passes here, and needs version 5.0.1"
+        expect_rows "$outcome" "map(select(.kind == \"compiler-hang\").state) == [\"${outcome#*:}\"]"
+    done
+}
+
 test_a_signal_stops_it_cleanly() {
     need_standin
     mkdir tmp
@@ -85,6 +117,10 @@ test_a_database_that_cannot_be_written_ends_the_run() {
     expect_exit 3 $!
     expect_stderr "cannot write to the database"
     expect_rows db 'length == 0'
+
+    # No room to create one is no fault of the user's either: a service must start again.
+    expect_status 3 prlimit --fsize=4096 lanesmith fuzz "${STANDIN[@]}" --db new --kernels 1
+    expect_stderr "cannot create the database"
 }
 
 test_kills_at_random_moments() {

@@ -34,4 +34,27 @@ test_the_life_of_a_bug() {
     expect_status 2 retest ffffffffffff
 }
 
+# The stand-in is named without a path, as Debian names POCL.
+test_an_upgrade_during_a_run() {
+    need_standin
+    mkdir lib
+    cp "${STANDIN[1]}" lib/libupgraded.so
+    echo libupgraded.so >upgraded.icd
+    printf '%s\n' "REJECT=$EVERY_KERNEL" VERSION=5.0 >faults
+    LD_LIBRARY_PATH=$PWD/lib STANDIN_ICD_FILE=$PWD/faults lanesmith fuzz --icd upgraded.icd --target cl --db db --size 5 \
+        --level default --jobs 1 --json >"$STDOUT" 2>"$STDERR" &
+    wait_until grep "^lanesmith: new " "$STDERR"
+    cp lib/libupgraded.so new.so
+    echo >>new.so
+    mv new.so lib/libupgraded.so
+    wait_until grep "has been replaced" "$STDERR"
+    echo VERSION=6.0 >faults
+    wait_until grep "^lanesmith: fixed " "$STDERR"
+    kill -TERM $!
+    expect_exit '0|1' $!
+    expect_json '.ended == "interrupted" and (.targets | map(.version)) == ["6.0", "5.0"] and
+        .runs == (.targets | map(.runs) | add) and .failures > 0 and
+        (.findings | map(select(.kind == "compile-error").state)) == ["fixed"]'
+}
+
 run_tests

@@ -11,11 +11,13 @@
 //     STANDIN_ICD_STALE     the build fails, unless it is the first of its process
 //     STANDIN_ICD_LAUNCH    the kernel runs, and its event says that it failed
 //
-//     STANDIN_ICD_REWRITE         lines of OLD=>NEW: each OLD in the source becomes NEW
-//     STANDIN_ICD_OPTIMISED_ONLY  if set, -cl-opt-disable cures all of the above
-//     STANDIN_ICD_PROBE           CRASH, HANG or another of the faults, on being asked for the platform
-//     STANDIN_ICD_VERSION         the version to report
-//     STANDIN_ICD_REAL            the library to stand in for, if not that of the installed pocl.icd
+//     STANDIN_ICD_REWRITE           lines of OLD=>NEW: each OLD in the source becomes NEW
+//     STANDIN_ICD_OPTIMISED_ONLY    if set, -cl-opt-disable cures all of the above
+//     STANDIN_ICD_UNOPTIMISED_ONLY  if set, they need it
+//     STANDIN_ICD_PROBE             CRASH, HANG or another of the faults, on being asked for the platform
+//     STANDIN_ICD_VERSION           the version to report
+//     STANDIN_ICD_FILE              a file of more settings, as lines like VERSION=5.0, read when a process
+//     starts STANDIN_ICD_REAL              the library to stand in for, if not that of the installed pocl.icd
 #include "util/files.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -157,7 +159,7 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data) {
     options = options ? options : "";
-    bool faulty = !setting("OPTIMISED_ONLY") || !strstr(options, "-cl-opt-disable");
+    bool faulty = !setting(strstr(options, "-cl-opt-disable") ? "OPTIMISED_ONLY" : "UNOPTIMISED_ONLY");
     for (size_t i = 0; faulty && i < COUNT_OF(faults); i++)
         if (is_due(faults[i].name))
             faults[i].strike();
@@ -203,7 +205,24 @@ static void *open_real_library(void) {
     return library;
 }
 
+static void read_settings_file(void) {
+    Buffer text = {0};
+    if (!setting("FILE") || !file_read(setting("FILE"), 4096, &text, NULL))
+        return;
+    Arena arena = {0};
+    char *rest = NULL;
+    for (char *line = strtok_r(text.data, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
+        char *value = strchr(line, '=');
+        REQUIRE(value);
+        *value++ = '\0';
+        REQUIRE(setenv(arena_format(&arena, "STANDIN_ICD_%s", line), value, 1) == 0);
+    }
+    arena_free(&arena);
+    buffer_free(&text);
+}
+
 static bool take_over(void) {
+    read_settings_file();
     for (size_t i = 0; setting("PROBE") && i < COUNT_OF(faults); i++)
         if (strcmp(setting("PROBE"), faults[i].name) == 0)
             faults[i].strike();

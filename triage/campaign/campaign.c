@@ -12,7 +12,7 @@
 
 enum { ROUND_NANOSECONDS = 50 * 1000 * 1000 };
 
-// The survey looks for what has changed around the campaign: rows that others left, and replaced compilers.
+// The survey looks for pending rows that other campaigns have left.
 static const double HEARTBEAT_SECONDS = 2, SURVEY_SECONDS = 20;
 
 static void create_lanes(Campaign *campaign) {
@@ -54,6 +54,11 @@ static Campaign *create(const CampaignSettings *settings) {
     campaign->baseline_standings = ARENA_ARRAY(arena, Standing, settings->baseline.count);
     LIST_EACH(entry, &settings->corpus)
         LIST_PUSH(arena, &campaign->corpus, *entry);
+    if (settings->earlier) {
+        campaign->issued = settings->earlier->tally.kernels;
+        LIST_EACH(finding, &settings->earlier->findings)
+            LIST_PUSH(arena, &campaign->findings, *finding);
+    }
     create_lanes(campaign);
     known_add_baseline(campaign);
     return campaign;
@@ -108,6 +113,7 @@ bool campaign_supervise(Campaign *campaign) {
         return false;
     }
     if (now - campaign->last_heartbeat >= HEARTBEAT_SECONDS) {
+        chores_watch_compilers(campaign);
         REQUIRE(pthread_mutex_lock(&campaign->filing) == 0);
         bool ok = known_refresh(campaign, &error);
         REQUIRE(pthread_mutex_unlock(&campaign->filing) == 0);
@@ -118,7 +124,6 @@ bool campaign_supervise(Campaign *campaign) {
     if (now - campaign->last_survey >= SURVEY_SECONDS) {
         campaign->last_survey = now;
         queue_adopt(campaign);
-        chores_watch_compilers(campaign);
     }
     return true;
 }

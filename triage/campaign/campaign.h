@@ -13,6 +13,8 @@ typedef struct {
 } NamedKernel;
 typedef LIST_OF(NamedKernel) NamedKernelList;
 
+typedef struct CampaignReport CampaignReport;
+
 // All of it must outlive the campaign.
 typedef struct {
     Rig rig; // pool_cancel interrupts the campaign
@@ -29,8 +31,9 @@ typedef struct {
     BucketList baseline;    // known findings: replayed, and never counted as new
     NamedKernelList replay; // to run first
     bool mutate;
-    NamedKernelList corpus; // to mutate, beside the database's own buckets
-    const char *command;    // for the dashboard
+    NamedKernelList corpus;        // to mutate, beside the database's own buckets
+    const char *command;           // for the dashboard
+    const CampaignReport *earlier; // of the same run, up to END_REPLACED; or NULL
 } CampaignSettings;
 
 typedef enum {
@@ -38,6 +41,7 @@ typedef enum {
     END_TIME,
     END_KERNELS,
     END_INTERRUPTED,
+    END_REPLACED,  // a compiler's file changed; a campaign on newly found targets can take over
     END_NO_TARGET, // all are set aside
     END_TROUBLE,   // the disk is full, or the database cannot be used
 } CampaignEnd;
@@ -89,10 +93,11 @@ typedef struct {
     uint64_t hits; // by other kernels
 } BaselineReport;
 
-typedef struct {
+struct CampaignReport {
     CampaignEnd end;
     const char *end_reason;
-    bool is_fixed; // it ran a fixed range of seeds
+    bool is_fixed;        // it ran a fixed range of seeds
+    const char *left_out; // as in TargetSet
     double seconds;
     unsigned jobs;
     Tally tally;
@@ -106,7 +111,7 @@ typedef struct {
     LIST_OF(TargetReport) targets;
     LIST_OF(Finding) findings; // oldest first
     LIST_OF(BaselineReport) baseline;
-} CampaignReport;
+};
 
 typedef struct Campaign Campaign;
 
@@ -116,6 +121,6 @@ Campaign *campaign_start(const CampaignSettings *settings, Error *error);
 bool campaign_supervise(Campaign *campaign);
 // The messages for the user since the last call. They may hold a compiler's text.
 StringList campaign_take_news(Campaign *campaign, Arena *arena);
-// The figures so far. Once the campaign is over, the findings have their buckets.
+// The figures so far, `earlier` included. Once the campaign is over, the findings have their buckets.
 CampaignReport campaign_report(Campaign *campaign, Arena *arena);
 void campaign_destroy(Campaign *campaign);

@@ -6,6 +6,7 @@
 
 #include "util/hash.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -20,10 +21,12 @@ static Fingerprint fingerprint_of(const Target *target) {
     return fingerprint;
 }
 
+enum { STAMP_UNKNOWN, STAMP_GONE };
+
 static uint64_t library_stamp(const Target *target) {
     struct stat status;
-    if (!target->library || stat(target->library, &status) != 0)
-        return 0;
+    if (stat(target->library_file, &status) != 0)
+        return errno == ENOENT ? STAMP_GONE : STAMP_UNKNOWN;
     return hash_mix(hash_mix((uint64_t)status.st_size) + (uint64_t)status.st_mtime);
 }
 
@@ -100,19 +103,17 @@ bool chores_plan(Campaign *campaign, Error *error) {
     return campaign->retests_left > 0 || record_fingerprints(campaign, error);
 }
 
+// Old workers would go on with the old compiler, and new ones file the new one's bugs under the old version.
 void chores_watch_compilers(Campaign *campaign) {
-    for (Lane *lane = campaign->lanes; lane < campaign->lanes + campaign->lane_count; lane++) {
+    for (const Lane *lane = campaign->lanes; lane < campaign->lanes + campaign->lane_count; lane++) {
         uint64_t stamp = library_stamp(lane->target);
-        if (stamp == 0 || stamp == lane->library_stamp)
+        if (stamp == lane->library_stamp || stamp == STAMP_UNKNOWN || lane->library_stamp == STAMP_UNKNOWN)
             continue;
-        lane->library_stamp = stamp;
-        size_t count;
-        Error error;
-        if (campaign_check(campaign, plan_retests(campaign, lane, &count, &error), &error))
-            campaign_tell(
-                campaign,
-                "%s has been replaced: retesting %zu open buckets; restart to record its new version",
-                lane->target->library, count);
+        campaign_tell(campaign, "%s has been replaced or removed", lane->target->library_file);
+        campaign_lock(campaign);
+        campaign_end_locked(campaign, END_REPLACED);
+        campaign_unlock(campaign);
+        return;
     }
 }
 
@@ -152,6 +153,24 @@ static void replay(Campaign *campaign, Arena *arena, Lane *lane, const NamedKern
     campaign_unlock(campaign);
 }
 
+// Files it as any other failure, from the level and the options that it was found with.
+static void replay_return(Campaign *campaign, Arena *arena, Lane *lane, const Bucket *bucket) {
+    const BucketCase *example = &bucket->example;
+    const Rig *rig = &campaign->settings.rig;
+    const Target *target = lane->target;
+    const Level *level = target_find_level(target, example->setup.level);
+    if (!level || target->language != example->language ||
+        strcmp(target->compiler, bucket->row.compiler) != 0)
+        return;
+    Evaluation evaluation;
+    const Kernel *kernel = evidence_read_kernel(arena, "", example->ir, &evaluation, NULL);
+    REQUIRE(kernel); // it has just been run
+    Bench bench = rig_bench(rig, target, level);
+    bench.job.options = evidence_user_options(arena, rig, &example->setup, kernel, target->language);
+    Origin origin = {.recipe = bucket->row.id.text, .steered.features = kernel_traits(kernel).features};
+    (void)fuzz_try_on(campaign, lane, &bench, &origin, kernel, &evaluation);
+}
+
 // However a known finding's own kernel fails, it is known. One that is called fixed, and fails, is a return.
 static void replay_baseline(Campaign *campaign, Arena *arena, size_t index) {
     const Bucket *bucket = &campaign->settings.baseline.items[index];
@@ -166,7 +185,7 @@ static void replay_baseline(Campaign *campaign, Arena *arena, size_t index) {
     if (grid.standing != STANDING_FAILS || bucket->row.state != STATE_FIXED)
         return;
     for (size_t i = 0; i < campaign->lane_count; i++)
-        replay(campaign, arena, &campaign->lanes[i], &(NamedKernel){bucket->row.id.text, bucket->example.ir});
+        replay_return(campaign, arena, &campaign->lanes[i], bucket);
 }
 
 void chore_run(Campaign *campaign, const Chore *chore) {

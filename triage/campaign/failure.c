@@ -243,6 +243,9 @@ static bool confirm(Campaign *campaign, Failure *failure) {
         take_trial(failure, &again);
     else if (!again.trouble)
         failure_file_flaky(campaign, failure, &failure->trial);
+    campaign_lock(campaign);
+    failure->lane->tally.troubles += again.trouble && again.trouble != TROUBLE_CANCELLED;
+    campaign_unlock(campaign);
     return trial_failed(&again);
 }
 

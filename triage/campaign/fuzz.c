@@ -255,19 +255,24 @@ static bool count_trial(Campaign *campaign, Lane *lane, size_t level, const Orig
     return is_doubtful;
 }
 
-// Whether the kernel came to a verdict.
-static bool try_at(Campaign *campaign, Lane *lane, size_t level, const Origin *origin, const Kernel *kernel,
-                   const Evaluation *evaluation) {
+bool fuzz_try_on(Campaign *campaign, Lane *lane, const Bench *bench, const Origin *origin,
+                 const Kernel *kernel, const Evaluation *evaluation) {
     Arena arena = {0};
-    Bench bench = rig_bench(&campaign->settings.rig, lane->target, &lane->target->levels[level]);
+    size_t level = bench_level_index(bench);
     double began = clock_monotonic();
-    Trial trial = bench_try(&arena, &bench, kernel, evaluation);
+    Trial trial = bench_try(&arena, bench, kernel, evaluation);
     bool is_doubtful =
         count_trial(campaign, lane, level, origin, &trial, clock_monotonic() - began) || trial.trouble;
     if ((!is_doubtful || outage_check(campaign, lane, level)) && trial_failed(&trial))
-        failure_handle(campaign, lane, &bench, origin, &trial);
+        failure_handle(campaign, lane, bench, origin, &trial);
     arena_free(&arena);
     return !trial.trouble;
+}
+
+static bool try_at(Campaign *campaign, Lane *lane, size_t level, const Origin *origin, const Kernel *kernel,
+                   const Evaluation *evaluation) {
+    Bench bench = rig_bench(&campaign->settings.rig, lane->target, &lane->target->levels[level]);
+    return fuzz_try_on(campaign, lane, &bench, origin, kernel, evaluation);
 }
 
 bool fuzz_try(Campaign *campaign, Lane *lane, const Origin *origin, const Kernel *kernel,

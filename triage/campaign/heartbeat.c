@@ -29,7 +29,7 @@ static void list_avoided(Campaign *campaign, Arena *arena, CampaignHealth *healt
 bool heartbeat_write(Campaign *campaign, Error *error) {
     double since = clock_thread_cpu();
     Arena arena = {0};
-    CampaignReport report = campaign_report(campaign, &arena);
+    CampaignReport report = ledger_own_report(campaign, &arena);
     double seconds = report.seconds - campaign->last_heartbeat;
     campaign->last_heartbeat = report.seconds;
 

@@ -100,6 +100,7 @@ static const char *end_reason(const Campaign *campaign, Arena *arena) {
     case END_TIME: return "time limit";
     case END_KERNELS: return "kernel limit";
     case END_INTERRUPTED: return "interrupted";
+    case END_REPLACED: return "a compiler was replaced";
     case END_NO_TARGET: return "no target works";
     case END_TROUBLE: return arena_strdup(arena, campaign->trouble.message);
     }
@@ -108,6 +109,16 @@ static const char *end_reason(const Campaign *campaign, Arena *arena) {
 
 static double all_seconds(const PoolStats *stats) {
     return pool_stats_vendor_seconds(stats) + stats->interpret_seconds;
+}
+
+static void add_tally(Tally *sum, const Tally *more) {
+    sum->kernels += more->kernels;
+    sum->runs += more->runs;
+    sum->failures += more->failures;
+    sum->known_hits += more->known_hits;
+    sum->known_seconds += more->known_seconds;
+    sum->unsupported += more->unsupported;
+    sum->troubles += more->troubles;
 }
 
 static void report_targets(const Campaign *campaign, Arena *arena, CampaignReport *report) {
@@ -125,13 +136,9 @@ static void report_targets(const Campaign *campaign, Arena *arena, CampaignRepor
                                                   lane->outages[i].reason.message);
         }
         LIST_PUSH(arena, &report->targets, target);
-        report->tally.runs += lane->tally.runs;
-        report->tally.failures += lane->tally.failures;
-        report->tally.known_hits += lane->tally.known_hits;
-        report->tally.known_seconds += lane->tally.known_seconds;
-        report->tally.unsupported += lane->tally.unsupported;
-        report->tally.troubles += lane->tally.troubles;
+        add_tally(&report->tally, &lane->tally);
     }
+    report->tally.kernels = campaign->kernels; // in a fixed range, one kernel runs on every target
 }
 
 static void report_baseline(const Campaign *campaign, Arena *arena, CampaignReport *report) {
@@ -155,16 +162,16 @@ static void fetch_buckets(Campaign *campaign, Arena *arena, CampaignReport *repo
     }
 }
 
-CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
+CampaignReport ledger_own_report(Campaign *campaign, Arena *arena) {
     PoolStats stats = pool_stats(campaign->settings.rig.pool, NULL);
     campaign_lock(campaign);
     bool is_over = campaign->ended_at > 0;
     CampaignReport report = {.end = campaign->end,
                              .end_reason = end_reason(campaign, arena),
                              .is_fixed = campaign->is_fixed,
+                             .left_out = campaign->settings.rig.targets->left_out,
                              .seconds = is_over ? campaign->ended_at : campaign_elapsed(campaign),
                              .jobs = campaign->jobs,
-                             .tally.kernels = campaign->kernels,
                              .replayed = campaign->replayed,
                              .compiles = stats.runs,
                              .skipped = campaign->skipped,
@@ -182,5 +189,34 @@ CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
     campaign_unlock(campaign);
     if (is_over)
         fetch_buckets(campaign, arena, &report);
+    return report;
+}
+
+static void add_earlier_target(Arena *arena, CampaignReport *report, const TargetReport *earlier) {
+    report->cpu_total += earlier->cpu_seconds;
+    LIST_EACH(target, &report->targets) {
+        if (strcmp(target->target->name, earlier->target->name) != 0)
+            continue;
+        add_tally(&target->tally, &earlier->tally);
+        target->cpu_seconds += earlier->cpu_seconds;
+        target->restarts += earlier->restarts;
+        return;
+    }
+    LIST_PUSH(arena, &report->targets, *earlier);
+}
+
+CampaignReport campaign_report(Campaign *campaign, Arena *arena) {
+    CampaignReport report = ledger_own_report(campaign, arena);
+    const CampaignReport *earlier = campaign->settings.earlier;
+    if (!earlier)
+        return report;
+    add_tally(&report.tally, &earlier->tally);
+    report.replayed += earlier->replayed;
+    report.compiles += earlier->compiles;
+    report.cpu_compilers += earlier->cpu_compilers;
+    for (Cost cost = 0; cost < COST_COUNT; cost++)
+        report.costs[cost] += earlier->costs[cost];
+    LIST_EACH(target, &earlier->targets)
+        add_earlier_target(arena, &report, target);
     return report;
 }

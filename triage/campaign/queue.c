@@ -220,11 +220,30 @@ static Failure *restore(Campaign *campaign, Arena *arena, Lane *lane, const Buck
     Failure *failure = failure_create(lane, &bench, &origin, kernel);
     failure->id = bucket->row.id;
     failure->kind = bucket->row.kind;
+    failure->first_version = arena_strdup(&failure->arena, example->setup.version);
+    failure->first_device = arena_strdup(&failure->arena, example->setup.device);
     failure->found_at = campaign_elapsed(campaign);
     return failure;
 }
 
-// A row on which reduction has many times got nowhere is left alone, lest it be what ends each run.
+void queue_decline(Campaign *campaign, BucketId id, const char *reason) {
+    campaign_lock(campaign);
+    LIST_PUSH(&campaign->arena, &campaign->declined, id);
+    campaign_unlock(campaign);
+    campaign_tell(campaign, "%s stays unreduced: %s", id.text, reason);
+}
+
+static bool is_declined(Campaign *campaign, BucketId id) {
+    bool found = false;
+    campaign_lock(campaign);
+    LIST_EACH(declined, &campaign->declined)
+        found |= strcmp(declined->text, id.text) == 0;
+    campaign_unlock(campaign);
+    return found;
+}
+
+// A row on which reduction has many times got nowhere is left alone, lest it be what ends each run. A later
+// compiler gets as many attempts again.
 static bool adopt_claimed(Campaign *campaign, Arena *arena, BucketId id, Failure **failure, Error *error) {
     Store *store = campaign->settings.store;
     Bucket *bucket = NULL;
@@ -232,8 +251,14 @@ static bool adopt_claimed(Campaign *campaign, Arena *arena, BucketId id, Failure
     if (!store_get(store, arena, id.text, &bucket, error) ||
         !store_load_progress(store, arena, id.text, &progress, error))
         return false;
-    Lane *lane =
-        bucket && progress.attempts < MOST_ATTEMPTS ? lane_for(campaign, &bucket->example.setup) : NULL;
+    Lane *lane = bucket ? lane_for(campaign, &bucket->example.setup) : NULL;
+    bool is_later = lane && strverscmp(lane->target->version, bucket->example.setup.version) > 0;
+    if (lane && progress.attempts >= (is_later ? 2 : 1) * MOST_ATTEMPTS) {
+        queue_decline(
+            campaign, id,
+            arena_format(arena, "%u attempts got nowhere; `export` gives it as it is", progress.attempts));
+        return true;
+    }
     campaign_lock(campaign);
     bool has_room = lane && !queue_is_full_locked(campaign, lane) && !lane_is_aside_locked(lane);
     campaign_unlock(campaign);
@@ -256,7 +281,7 @@ static bool is_resting(Campaign *campaign, BucketId id) {
 
 static bool adopt(Campaign *campaign, BucketId id, Error *error) {
     bool claimed = false;
-    if (is_resting(campaign, id))
+    if (is_declined(campaign, id) || is_resting(campaign, id))
         return true;
     if (!store_claim(campaign->settings.store, id.text, &claimed, error))
         return false;

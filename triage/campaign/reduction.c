@@ -7,6 +7,8 @@
 #include "gen/text/text.h"
 #include "util/clock.h"
 
+enum { RERUNS = 3 };
+
 static const double SAVE_SECONDS = 2, ESTIMATE_SMOOTHING = 0.3;
 
 typedef struct {
@@ -20,33 +22,51 @@ typedef struct {
     Bug *explained_by; // a bucket that appeared meanwhile
 } Reduction;
 
+// A pass shows a fix only on a later version, and shows nothing on another device.
+static void settle_passing_row(Campaign *campaign, Failure *failure) {
+    Store *store = campaign->settings.store;
+    Arena *arena = &failure->arena;
+    Setup here = evidence_setup(arena, &failure->bench, &failure->trial);
+    int order = strverscmp(here.version, failure->first_version);
+    Error error;
+    bool ok = true, changed;
+    if (order > 0) {
+        const char *note = arena_format(arena, "Closed before it was reduced: it passes on %s, version %s.",
+                                        here.target, here.version);
+        ok = store_set_fixed(store, failure->id.text, true, note, &changed, &error);
+    } else if (order == 0 && strcmp(here.device, failure->first_device) == 0) {
+        const char *note =
+            arena_format(arena, "It passed %d times on the compiler that it failed on.", RERUNS);
+        ok = store_mark(store, failure->id.text,
+                        &(Mark){.set_state = true, .state = STATE_FLAKY, .note = note}, &error);
+    } else {
+        queue_decline(campaign, failure->id,
+                      arena_format(arena, "it passes here, and needs version %s on %s",
+                                   failure->first_version, failure->first_device));
+    }
+    (void)campaign_check(campaign, ok, &error);
+}
+
 // A row from an earlier run has to show again how it fails. Returns whether it can be worked on.
 static bool rerun(Campaign *campaign, Failure *failure) {
     Bench fresh = failure->bench;
     fresh.job.fresh = true;
-    failure->trial = bench_try(&failure->arena, &fresh, failure->kernel, NULL);
-    ledger_charge(campaign, failure->lane, COST_CONFIRM, trial_seconds(&failure->trial));
-    if (trial_failed(&failure->trial)) {
-        failure->has_trial = true;
-        const char *message = failure_message(&failure->arena, &failure->trial);
-        campaign_lock(campaign);
-        failure->kind = failure->trial.verdict;
-        failure->message = message;
-        campaign_unlock(campaign);
-        return outage_check(campaign, failure->lane, bench_level_index(&failure->bench));
-    }
-    if (trial_passed(&failure->trial)) {
-        Error error;
-        bool changed;
-        const char *note =
-            arena_format(&failure->arena, "Closed before it was reduced: it passes on %s, version %s.",
-                         failure->lane->target->name, failure->lane->target->version);
-        (void)campaign_check(
-            campaign,
-            store_set_fixed(campaign->settings.store, failure->id.text, true, note, &changed, &error),
-            &error);
-    }
-    return false;
+    int runs = 0;
+    do {
+        failure->trial = bench_try(&failure->arena, &fresh, failure->kernel, NULL);
+        ledger_charge(campaign, failure->lane, COST_CONFIRM, trial_seconds(&failure->trial));
+    } while (trial_passed(&failure->trial) && ++runs < RERUNS);
+    if (trial_passed(&failure->trial))
+        settle_passing_row(campaign, failure);
+    if (!trial_failed(&failure->trial))
+        return false;
+    failure->has_trial = true;
+    const char *message = failure_message(&failure->arena, &failure->trial);
+    campaign_lock(campaign);
+    failure->kind = failure->trial.verdict;
+    failure->message = message;
+    campaign_unlock(campaign);
+    return outage_check(campaign, failure->lane, bench_level_index(&failure->bench));
 }
 
 // Whether the failure is still unexplained, and can be reduced.

@@ -47,6 +47,26 @@ size_t report_added_rows(const CampaignReport *report) {
     return count;
 }
 
+// The failures of a broken target are not verdicts on their kernels.
+static uint64_t judged_runs(const TargetReport *target) {
+    const Tally *tally = &target->tally;
+    return tally->runs - tally->unsupported - (target->set_aside ? tally->failures : 0);
+}
+
+// A gate vouches for the whole range, on every compiler that it was meant for.
+static const char *gap_in_range(Arena *arena, const CampaignReport *report) {
+    if (report->end != END_KERNELS)
+        return arena_format(arena, "it stopped before the end of the range: %s", report->end_reason);
+    LIST_EACH(target, &report->targets) {
+        if (target->tally.troubles > 0)
+            return arena_format(arena, "%s lost %" PRIu64 " of its runs to trouble of the machine",
+                                target->target->name, target->tally.troubles);
+        if (judged_runs(target) == 0)
+            return arena_format(arena, "nothing was tested on %s", target->target->name);
+    }
+    return report->left_out;
+}
+
 const char *report_shortfall(Arena *arena, const CampaignReport *report) {
     if (report->end == END_TROUBLE)
         return report->end_reason;
@@ -59,17 +79,12 @@ const char *report_shortfall(Arena *arena, const CampaignReport *report) {
         return arena_format(arena, "%" PRIu64 " runs of the range were skipped while a target did not work",
                             report->skipped);
     uint64_t judged = 0;
-    LIST_EACH(target, &report->targets) {
-        const Tally *tally = &target->tally;
-        // The failures of a broken target are not verdicts on their kernels.
-        judged += tally->runs - tally->unsupported - (target->set_aside ? tally->failures : 0);
-    }
+    LIST_EACH(target, &report->targets)
+        judged += judged_runs(target);
     if (judged == 0)
         return report->tally.unsupported > 0 ? "nothing was tested: every kernel was unsupported"
                                              : "nothing was tested";
-    if (report->is_fixed && report->end == END_INTERRUPTED)
-        return "it was interrupted before the end of the range";
-    return NULL;
+    return report->is_fixed ? gap_in_range(arena, report) : NULL;
 }
 
 ExitStatus report_status(const CampaignReport *report) {

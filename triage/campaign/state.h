@@ -71,7 +71,8 @@ typedef struct {
     Origin origin;
     const Kernel *kernel;
     Verdict kind;
-    bool has_trial; // false for one that an earlier run left pending
+    bool has_trial;                           // false for one that an earlier run left pending
+    const char *first_version, *first_device; // where such a one failed
     Trial trial;
     const char *message;         // of a crash, masked; "" if there is none
     double found_at, started_at; // seconds into the run; the second, of its reduction
@@ -126,6 +127,7 @@ struct Campaign {
     uint64_t revision; // of `bugs`
     LIST_OF(Failure *) queue;
     LIST_OF(Departure) departures; // the recent ones, oldest first
+    LIST_OF(BucketId) declined;    // pending rows that this campaign leaves alone
     LIST_OF(Chore) chores;
     size_t retests_left;
     NamedKernelList corpus;
@@ -165,6 +167,8 @@ void ledger_charge_store(Campaign *campaign, double since);
 // The run's finding for a row, which is added, as met by `failure`, if there is none.
 Finding *ledger_finding_locked(Campaign *campaign, BucketId id, const Failure *failure);
 void ledger_forget_row(Campaign *campaign, BucketId id);
+// campaign_report without the earlier campaign's figures, which the store has counted already.
+CampaignReport ledger_own_report(Campaign *campaign, Arena *arena);
 
 // ---- known.c ----
 
@@ -207,6 +211,8 @@ void queue_add(Campaign *campaign, Failure *failure);
 void queue_remove(Campaign *campaign, Failure *failure);
 // Claims pending rows that nobody is working on, while there is room.
 void queue_adopt(Campaign *campaign);
+// Leaves a pending row to another campaign, and tells the user why.
+void queue_decline(Campaign *campaign, BucketId id, const char *reason);
 // The pending row of a crash with this one's message, if there is one.
 bool queue_find_twin(Campaign *campaign, const Failure *failure, BucketId *id);
 bool queue_is_full_locked(const Campaign *campaign, const Lane *lane);
@@ -238,8 +244,10 @@ typedef struct {
 bool fuzz_is_over_locked(const Campaign *campaign);
 bool fuzz_take_locked(Campaign *campaign, FuzzOrder *order);
 void fuzz_run(Campaign *campaign, const FuzzOrder *order);
-// Runs a kernel at the levels that the user named; or else at the default, and for some seeds at one other.
-// Counts the verdicts and handles failures. Returns whether there was a verdict.
+// Runs a kernel, counts the verdict and handles a failure. Returns whether there was a verdict.
+bool fuzz_try_on(Campaign *campaign, Lane *lane, const Bench *bench, const Origin *origin,
+                 const Kernel *kernel, const Evaluation *evaluation);
+// The same at the levels that the user named; or else at the default, and for some seeds at one other.
 bool fuzz_try(Campaign *campaign, Lane *lane, const Origin *origin, const Kernel *kernel,
               const Evaluation *evaluation);
 
@@ -247,7 +255,7 @@ bool fuzz_try(Campaign *campaign, Lane *lane, const Origin *origin, const Kernel
 
 // Lists the replays, and the retests that new fingerprints call for.
 bool chores_plan(Campaign *campaign, Error *error);
-// Looks for compilers whose files were replaced during the run.
+// Ends the campaign if a compiler's file has been replaced.
 void chores_watch_compilers(Campaign *campaign);
 void chore_run(Campaign *campaign, const Chore *chore);
 

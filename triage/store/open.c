@@ -38,7 +38,8 @@ bool store_exists(const char *path) {
     return exists;
 }
 
-static bool explain(const Store *store, int code, const char *doing, Error *error) {
+static bool explain(Store *store, int code, const char *doing, Error *error) {
+    store->open_failure = code;
     if (code)
         store_explain(store, code, doing, error);
     return !code;
@@ -102,8 +103,10 @@ static bool check_is_empty(Store *store, Error *error) {
 static bool create_if_absent(Store *store, Error *error) {
     if (store_exists(store->path))
         return true;
-    if (!folder_create(store->path, error))
+    if (!folder_create(store->path, error)) {
+        store->open_failure = errno;
         return false;
+    }
     int folder = open(store->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder < 0)
         return explain(store, errno, "create", error);
@@ -116,7 +119,7 @@ static bool create_if_absent(Store *store, Error *error) {
     return exists;
 }
 
-static bool check_exists(const Store *store, Error *error) {
+static bool check_exists(Store *store, Error *error) {
     struct stat status;
     if (stat(store->path, &status) != 0 && errno == ENOENT)
         return FAIL(error, "there is no database at %s; `lanesmith fuzz` makes one, and --db names another",
@@ -253,7 +256,13 @@ static void create_locks(Store *store) {
     REQUIRE(pthread_mutex_init(&store->claim_lock, NULL) == 0);
 }
 
-Store *store_open(const char *path, StoreMode mode, Error *error) {
+// LMDB reports a short write as EIO.
+static bool blames_disk(int code) {
+    return code == ENOSPC || code == EDQUOT || code == EFBIG || code == EIO;
+}
+
+ExitStatus store_try_open(const char *path, StoreMode mode, Store **opened, Error *error) {
+    *opened = NULL;
     Store *store = checked_calloc(1, sizeof *store);
     store->path = arena_strdup(&store->arena, path);
     store->writable = mode != STORE_READ;
@@ -261,10 +270,18 @@ Store *store_open(const char *path, StoreMode mode, Error *error) {
     create_locks(store);
     if ((mode == STORE_CREATE && !create_if_absent(store, error)) || !check_exists(store, error) ||
         !open_checked(store, error) || (store->writable && !find_origin(store, error))) {
+        ExitStatus status = blames_disk(store->open_failure) ? STATUS_CANNOT_TEST : STATUS_USAGE;
         store_close(store);
-        return NULL;
+        return status;
     }
     store->warning = network_warning(store);
+    *opened = store;
+    return STATUS_CLEAN;
+}
+
+Store *store_open(const char *path, StoreMode mode, Error *error) {
+    Store *store;
+    (void)store_try_open(path, mode, &store, error);
     return store;
 }
 

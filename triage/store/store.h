@@ -22,6 +22,8 @@ enum { STORE_NOTE_LIMIT = 8192, STORE_LINK_LIMIT = 2048 }; // bytes
 bool store_exists(const char *path);
 // NULL, with the reason, for what is missing, not ours, damaged or of a newer format.
 Store *store_open(const char *path, StoreMode mode, Error *error);
+// The same, with STATUS_CANNOT_TEST if the reason is the disk, and else STATUS_USAGE.
+ExitStatus store_try_open(const char *path, StoreMode mode, Store **opened, Error *error);
 void store_close(Store *store);
 // What to tell the user after opening (the database is on a network file system), or NULL.
 const char *store_warning(const Store *store);

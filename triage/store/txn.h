@@ -23,7 +23,8 @@ struct Store {
     MDB_env *env;
     MDB_dbi dbi;
     bool writable;
-    BucketId origin; // names this copy of the database in counts
+    int open_failure; // an errno or LMDB's code, or 0
+    BucketId origin;  // names this copy of the database in counts
 
     pthread_rwlock_t map_lock; // shared by transactions, and held alone to resize the map
     bool map_is_lost;          // a resize failed
