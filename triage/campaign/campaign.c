@@ -64,7 +64,16 @@ static Campaign *create(const CampaignSettings *settings) {
     return campaign;
 }
 
+// glibc raises these limits with the largest block that was ever freed, and malloc_trim does not reach the
+// end of a thread's heap. So each thread would come to hold as much as its largest kernel took.
+static void pin_heap_limits(void) {
+    enum { LIMIT_BYTES = 1 << 20 };
+    (void)mallopt(M_TRIM_THRESHOLD, LIMIT_BYTES);
+    (void)mallopt(M_MMAP_THRESHOLD, LIMIT_BYTES);
+}
+
 Campaign *campaign_start(const CampaignSettings *settings, Error *error) {
+    pin_heap_limits();
     Campaign *campaign = create(settings);
     if (known_refresh(campaign, error) && chores_plan(campaign, error) && heartbeat_write(campaign, error)) {
         queue_adopt(campaign);
@@ -118,7 +127,7 @@ bool campaign_supervise(Campaign *campaign) {
         bool ok = known_refresh(campaign, &error);
         REQUIRE(pthread_mutex_unlock(&campaign->filing) == 0);
         (void)campaign_check(campaign, ok && heartbeat_write(campaign, &error), &error);
-        // Or each thread's heap would keep the size of its largest job.
+        // This gives back the gaps inside the heaps.
         (void)malloc_trim(0);
     }
     if (now - campaign->last_survey >= SURVEY_SECONDS) {
