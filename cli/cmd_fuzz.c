@@ -14,8 +14,11 @@
 static bool write_junit(const Settings *settings, Buffer *xml) {
     Error error;
     bool ok = file_write(settings->junit, buffer_text(xml), xml->length, &error);
-    if (!ok)
-        output_note("--junit: %s", error.message);
+    if (!ok) {
+        error_set(&error, "--junit: %s", error.message);
+        settings_blame(settings, settings->junit, &error);
+        output_note("%s", error.message);
+    }
     buffer_free(xml);
     return ok;
 }

@@ -3,10 +3,17 @@
 
 #include "cli/flags.h"
 
+// Where an INI file gave one of the strings in Settings, which is known by its address.
+typedef struct {
+    const char *value;
+    const char *place; // "FILE:LINE"
+} SettingOrigin;
+
 typedef struct {
     Arena *arena;        // holds every string here, and lives until the command has returned
     StringList operands; // the arguments that are not flags
     FlagSet given;       // the flags that the command line or the INI file set
+    LIST_OF(SettingOrigin) origins;
 
     // A field for each row of flags.def.
 #define FLAG_ROW(id, field, name, letter, type, ...) FLAG_FIELD_##type field;
@@ -25,3 +32,6 @@ bool settings_set(Settings *settings, const Flag *flag, const char *text, Error 
 bool settings_read_arguments(Settings *settings, FlagSet allowed, int count, char **arguments, Error *error);
 // Reads the [fuzz] section of an INI file. Flags that are already given keep their values.
 bool settings_read_ini(Settings *settings, FlagSet allowed, const char *path, Error *error);
+// For a value that proves bad only in use: if the INI file gave this very string, puts the file and line
+// before the error. Returns false.
+bool settings_blame(const Settings *settings, const char *value, Error *error);

@@ -16,6 +16,7 @@ typedef struct {
     Settings *settings;
     Settings overridden; // takes the values that flags override, so that they are checked all the same
     FlagSet allowed, from_flags;
+    const char *path;
     char *rest, *line;
     int line_number, section_line_number;
     struct {
@@ -75,6 +76,26 @@ static const char *plain_key(Arena *arena, const char *key) {
     return name;
 }
 
+// The strings in the field of a flag; none if it holds a number or a switch.
+static StringList strings_of(Settings *settings, const Flag *flag) {
+    void *field = (char *)settings + flag->offset;
+    if (flag_repeats(flag))
+        return *(StringList *)field;
+    return (StringList){.items = field, .count = flag->type == FLAG_TYPE_PATH};
+}
+
+static bool set_from_line(IniReader *reader, const Flag *flag, const char *value, Error *error) {
+    Settings *settings = reader->from_flags & flag->bit ? &reader->overridden : reader->settings;
+    size_t first_new = flag_repeats(flag) ? strings_of(settings, flag).count : 0;
+    if (!settings_set(settings, flag, value, error))
+        return false;
+    const char *place = arena_format(settings->arena, "%s:%d", reader->path, reader->line_number);
+    StringList strings = strings_of(settings, flag);
+    for (size_t i = first_new; i < strings.count; i++)
+        LIST_PUSH(settings->arena, &settings->origins, (SettingOrigin){strings.items[i], place});
+    return true;
+}
+
 static bool read_setting(IniReader *reader, const char *key, Error *error) {
     const char *name = plain_key(reader->settings->arena, key);
     const Flag *flag = flag_find(reader->allowed, name);
@@ -86,8 +107,7 @@ static bool read_setting(IniReader *reader, const char *key, Error *error) {
     }
     char *value = reader->line + strcspn(reader->line, "=:");
     value += *value != '\0';
-    Settings *settings = reader->from_flags & flag->bit ? &reader->overridden : reader->settings;
-    if (!clean_value(&value, error) || !settings_set(settings, flag, value, error))
+    if (!clean_value(&value, error) || !set_from_line(reader, flag, value, error))
         return FAIL(error, "%s: %s", flag->name, error->message);
     __typeof__(&reader->earlier[0]) earlier = &reader->earlier[flag - flag_table];
     if (earlier->value && !flag_repeats(flag) && strcmp(earlier->value, value) != 0)
@@ -120,6 +140,7 @@ bool settings_read_ini(Settings *settings, FlagSet allowed, const char *path, Er
                         .overridden = settings_default(settings->arena),
                         .allowed = allowed & ~FLAG(CONFIG),
                         .from_flags = settings->given,
+                        .path = path,
                         .rest = arena_strdup(settings->arena, buffer_text(&text))};
     buffer_free(&bytes);
     buffer_free(&text);
@@ -132,4 +153,12 @@ bool settings_read_ini(Settings *settings, FlagSet allowed, const char *path, Er
     if (reader.error_line_number)
         return FAIL(error, "%s:%d: %s", path, reader.error_line_number, reader.error.message);
     return reader.section_line_number > 0 || FAIL(error, "%s has no [fuzz] section", path);
+}
+
+bool settings_blame(const Settings *settings, const char *value, Error *error) {
+    LIST_EACH(origin, &settings->origins) {
+        if (origin->value == value)
+            return FAIL(error, "%s: %s", origin->place, error->message);
+    }
+    return false;
 }

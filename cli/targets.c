@@ -11,19 +11,23 @@ bool targets_level_is_chosen(const Settings *settings, const Level *level) {
     return settings->levels.count == 0;
 }
 
-static ExitStatus check_level(const Settings *settings, const TargetSet *set, const char *name) {
+static bool check_level(const Settings *settings, const TargetSet *set, const char *name, Error *error) {
     StringList offered = {0};
     for (const Target *target = set->items; target < set->items + set->count; target++) {
         if (target_find_level(target, name))
-            return STATUS_CLEAN;
+            return true;
         for (size_t i = 0; i < target->level_count; i++)
             LIST_PUSH(settings->arena, &offered, target->levels[i].name);
     }
     const char *nearest = text_nearest(name, offered.items, offered.count);
     if (nearest)
-        return output_fail(STATUS_USAGE, "--level: no target has '%s'; did you mean '%s'?", name, nearest);
-    return output_fail(STATUS_USAGE, "--level: no target has '%s'; `lanesmith devices` lists the levels",
-                       name);
+        return FAIL(error, "--level: no target has '%s'; did you mean '%s'?", name, nearest);
+    return FAIL(error, "--level: no target has '%s'; `lanesmith devices` lists the levels", name);
+}
+
+static ExitStatus refuse(const Settings *settings, ExitStatus status, const char *value, Error *error) {
+    settings_blame(settings, value, error);
+    return output_fail(status, "%s", error->message);
 }
 
 static bool has_chosen_level(const Settings *settings, const Target *target) {
@@ -45,9 +49,11 @@ ExitStatus targets_from_settings(const Settings *settings, bool want_checker, Ta
     LIST_EACH(note, &set->notes)
         output_note("%s", *note);
     if (status != STATUS_CLEAN)
-        return output_fail(status, "%s", error.message);
-    for (size_t i = 0; i < settings->levels.count && status == STATUS_CLEAN; i++)
-        status = check_level(settings, set, settings->levels.items[i]);
+        return refuse(settings, status, set->refused, &error);
+    LIST_EACH(level, &settings->levels) {
+        if (!check_level(settings, set, *level, &error))
+            return refuse(settings, STATUS_USAGE, *level, &error);
+    }
     // Into a new array, since `checker` may point into the old one.
     Target *kept = ARENA_ARRAY(settings->arena, Target, set->count);
     size_t count = 0;
@@ -59,7 +65,7 @@ ExitStatus targets_from_settings(const Settings *settings, bool want_checker, Ta
         set->items = kept;
         set->count = count;
     }
-    return status;
+    return STATUS_CLEAN;
 }
 
 PoolSettings targets_pool_settings(const Settings *settings) {

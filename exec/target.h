@@ -72,6 +72,7 @@ typedef struct {
     const Target *checker; // Oclgrind, for jobs with `check`; NULL if absent or not wanted
     StringList notes;      // for the user: each library that was skipped, and why
     const char *left_out;  // why a compiler that the user meant has no target here, or NULL
+    const char *refused;   // after STATUS_USAGE, the query's own string that is at fault, or NULL
 } TargetSet;
 
 // Returns STATUS_CLEAN and at least one target; STATUS_USAGE for a bad choice; or STATUS_CANNOT_TEST, with

@@ -1,5 +1,9 @@
 #include "gen/features.h"
 
+#include "util/text.h"
+
+#include <stdio.h>
+
 static const struct {
     const char *name, *summary;
 } named[NAMED_FEATURE_COUNT] = {
@@ -23,11 +27,19 @@ const char *feature_summary(Feature feature) {
 }
 
 static bool refuse_name(const char *name, size_t length, Error *error) {
+    char typed[61];
+    snprintf(typed, sizeof typed, "%.*s", (int)MIN_OF(length, sizeof typed - 1), name);
+    const char *names[FEATURE_COUNT];
+    for (int each = 0; each < FEATURE_COUNT; each++)
+        names[each] = feature_name((Feature)each);
+    const char *nearest = text_nearest(typed, names, FEATURE_COUNT);
+    if (nearest)
+        return FAIL(error, "unknown feature '%s'; did you mean '%s'?", typed, nearest);
     Buffer known = {0};
     for (Feature each = 0; each < NAMED_FEATURE_COUNT; each++)
         buffer_printf(&known, "%s, ", named[each].name);
-    error_set(error, "unknown feature '%.*s': use %sor the name of an operation, such as neg or mul_hi",
-              (int)MIN_OF(length, 60), name, buffer_text(&known));
+    error_set(error, "unknown feature '%s': use %sor the name of an operation, such as neg or mul_hi", typed,
+              buffer_text(&known));
     buffer_free(&known);
     return false;
 }

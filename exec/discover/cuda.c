@@ -56,12 +56,15 @@ static bool supports(const NvrtcFacts *facts, unsigned arch) {
     return false;
 }
 
-static void add_arch(Arena *arena, ArchList *archs, unsigned number, const char *suffix) {
-    Arch arch = {number, arena_format(arena, "sm_%u%s", number, suffix)};
+static void add_once(Arena *arena, ArchList *archs, Arch arch) {
     LIST_EACH(other, archs)
         if (strcmp(other->name, arch.name) == 0)
             return;
     LIST_PUSH(arena, archs, arch);
+}
+
+static void add_arch(Arena *arena, ArchList *archs, unsigned number) {
+    add_once(arena, archs, (Arch){.number = number, .name = arena_format(arena, "sm_%u", number)});
 }
 
 bool cuda_parse_archs(Discovery *discovery) {
@@ -72,9 +75,12 @@ bool cuda_parse_archs(Discovery *discovery) {
         size_t length = strspn(digits, "0123456789");
         const char *suffix = digits + length;
         if (length < 2 || length > 3 || (*suffix && strcmp(suffix, "a") != 0 && strcmp(suffix, "f") != 0))
-            return FAIL(discovery->error,
-                        "--arch %s: expected an architecture such as sm_90, compute_100 or 120", *text);
-        add_arch(discovery->arena, &discovery->archs, (unsigned)strtoul(digits, NULL, 10), suffix);
+            return DISCOVERY_REFUSE(discovery, *text,
+                                    "--arch %s: expected an architecture such as sm_90, compute_100 or 120",
+                                    *text);
+        unsigned number = (unsigned)strtoul(digits, NULL, 10);
+        add_once(discovery->arena, &discovery->archs,
+                 (Arch){number, arena_format(discovery->arena, "sm_%u%s", number, suffix), *text});
     }
     return true;
 }
@@ -93,7 +99,8 @@ bool cuda_check_archs(Discovery *discovery) {
                 offers = arena_format(discovery->arena, "%s %d", offers, facts.archs[i]);
         }
         if (*offers && !supported)
-            return FAIL(discovery->error, "--arch %s: no NVRTC here compiles for it%s", arch->name, offers);
+            return DISCOVERY_REFUSE(discovery, arch->given, "--arch %s: no NVRTC here compiles for it%s",
+                                    arch->name, offers);
     }
     return true;
 }
@@ -153,7 +160,7 @@ static ArchList archs_for_gpu(Discovery *discovery, const NvrtcFacts *facts, con
             LIST_PUSH(discovery->arena, &archs, *arch);
     for (unsigned arch = gpu->arch; !discovery->archs.count && !archs.count && runs_on(arch, gpu); arch--)
         if (supports(facts, arch))
-            add_arch(discovery->arena, &archs, arch, "");
+            add_arch(discovery->arena, &archs, arch);
     return archs;
 }
 
@@ -190,7 +197,7 @@ static void add_archs_of_names(Discovery *discovery, ArchList *archs) {
     LIST_EACH(name, &discovery->query->targets) {
         const char *arch = text_starts_with(*name, "ptx:") ? strstr(*name, ":sm_") : NULL;
         if (arch)
-            add_arch(discovery->arena, archs, (unsigned)strtoul(arch + strlen(":sm_"), NULL, 10), "");
+            add_arch(discovery->arena, archs, (unsigned)strtoul(arch + strlen(":sm_"), NULL, 10));
     }
 }
 
@@ -200,11 +207,11 @@ void cuda_add_ptx_targets(Discovery *discovery, const Probe *nvrtc, const Probe 
     ArchList archs = discovery->archs;
     if (!archs.count) {
         for (size_t i = 0; i < COUNT_OF(default_archs); i++)
-            add_arch(arena, &archs, default_archs[i], "");
+            add_arch(arena, &archs, default_archs[i]);
         if (!supports(&facts, default_archs[0]))
-            add_arch(arena, &archs, (unsigned)facts.archs[facts.arch_count - 1], "");
+            add_arch(arena, &archs, (unsigned)facts.archs[facts.arch_count - 1]);
         for (size_t i = 0; i < probe_device_count(gpus); i++)
-            add_arch(arena, &archs, probe_device(gpus, i).arch, "");
+            add_arch(arena, &archs, probe_device(gpus, i).arch);
         add_archs_of_names(discovery, &archs);
     }
     LIST_EACH(arch, &archs)

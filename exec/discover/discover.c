@@ -108,8 +108,9 @@ static bool report_failures(Discovery *discovery) {
         if (reply_passed(reply) || (not_a_library && probe->origin == ORIGIN_GUESSED))
             continue;
         if (not_a_library && probe->origin == ORIGIN_GIVEN)
-            return FAIL(discovery->error, "%s %s: %s", probe->kind == WORKER_NVRTC ? "--nvrtc" : "--icd",
-                        probe->library, reply->outcome.detail);
+            return DISCOVERY_REFUSE(discovery, probe->given, "%s %s: %s",
+                                    probe->kind == WORKER_NVRTC ? "--nvrtc" : "--icd", probe->library,
+                                    reply->outcome.detail);
         const char *said = probe->answer.died ? last_line(discovery->arena, &reply->parts[PART_LOG]) : "";
         DISCOVERY_NOTE(discovery, "skipped %s: %s%s%s", probe->library, reply->outcome.detail,
                        *said ? ": " : "", said);
@@ -177,12 +178,28 @@ static const char *missing_kind(const Discovery *discovery, const char *prefix) 
     return needs;
 }
 
-static bool refuse_prefix(const Discovery *discovery, const char *prefix) {
+// Of the kinds of target, and the names of those here.
+static const char *nearest_prefix(const Discovery *discovery, const char *prefix) {
+    StringList names = {0};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        const char *stem = kinds[i].stem;
+        LIST_PUSH(discovery->arena, &names,
+                  arena_strndup(discovery->arena, stem, strlen(stem) - text_ends_with(stem, ":")));
+    }
+    LIST_EACH(target, &discovery->targets)
+        LIST_PUSH(discovery->arena, &names, target->name);
+    return text_nearest(prefix, names.items, names.count);
+}
+
+static bool refuse_prefix(Discovery *discovery, const char *prefix) {
+    const char *nearest = nearest_prefix(discovery, prefix);
+    const char *hint = nearest ? arena_format(discovery->arena, "; did you mean '%s'?", nearest) : ".";
     const char *names = "";
     LIST_EACH(target, &discovery->targets)
         names = arena_format(discovery->arena, "%s%s%s", names, *names ? ", " : "; here are ", target->name);
-    return FAIL(discovery->error, "--target %s matches no target. Names start with cl, cuda or ptx%s", prefix,
-                names);
+    return DISCOVERY_REFUSE(discovery, prefix,
+                            "--target %s matches no target%s Names start with cl, cuda or ptx%s", prefix,
+                            hint, names);
 }
 
 static ExitStatus choose_targets(Discovery *discovery, TargetSet *set) {
@@ -273,6 +290,7 @@ ExitStatus targets_discover(Arena *arena, const TargetQuery *query, TargetSet *s
     Discovery discovery = {
         .arena = arena, .query = query, .notes = &set->notes, .error = error ? error : &unread};
     ExitStatus status = discover(&discovery, set);
+    set->refused = discovery.refused;
     LIST_EACH(probe, &discovery.probes)
         reply_free(&probe->answer.reply);
     return status;

@@ -15,13 +15,15 @@ typedef struct {
     WorkerKind kind;
     const char *library;
     Origin origin;
+    const char *given; // the query's string that named it, or NULL
     bool checker_only; // Oclgrind, when it was not asked for as a target
     Answer answer;
 } Probe;
 
 typedef struct {
-    unsigned number;  // 90
-    const char *name; // "sm_90", or "sm_90a"
+    unsigned number;   // 90
+    const char *name;  // "sm_90", or "sm_90a"
+    const char *given; // the query's string that named it, or NULL
 } Arch;
 
 typedef LIST_OF(Arch) ArchList;
@@ -33,6 +35,7 @@ typedef struct {
     LIST_OF(Probe) probes;
     LIST_OF(Target) targets;
     StringList *notes;
+    const char *refused; // as in TargetSet
     Error *error;
 } Discovery;
 
@@ -42,6 +45,9 @@ bool discovery_wants(const Discovery *discovery, const char *stem);
 void discovery_add(Discovery *discovery, Target target);
 #define DISCOVERY_NOTE(discovery, ...)                                                                       \
     LIST_PUSH((discovery)->arena, (discovery)->notes, arena_format((discovery)->arena, __VA_ARGS__))
+// As FAIL, where one of the query's strings is at fault.
+#define DISCOVERY_REFUSE(discovery, value, ...)                                                              \
+    ((discovery)->refused = (value), FAIL((discovery)->error, __VA_ARGS__))
 
 // These add probes, and fail on a bad --nvrtc or --icd.
 bool search_nvrtc(Discovery *discovery);

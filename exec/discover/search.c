@@ -89,20 +89,21 @@ bool search_nvrtc(Discovery *discovery) {
     LIST_EACH(prefix, &prefixes) {
         const char *path = real_path(arena, *prefix);
         if (given && !path)
-            return FAIL(discovery->error, "--nvrtc %s: %s", *prefix, strerror(errno));
+            return DISCOVERY_REFUSE(discovery, *prefix, "--nvrtc %s: %s", *prefix, strerror(errno));
         StringList libraries = {0};
         if (path && is_folder(path))
             libraries = nvrtc_in(arena, path);
         else if (given)
             LIST_PUSH(arena, &libraries, path);
         if (given && !libraries.count)
-            return FAIL(discovery->error,
-                        "--nvrtc %s: there is no libnvrtc.so in it, or in its lib, lib64 or targets/*/lib",
-                        *prefix);
+            return DISCOVERY_REFUSE(
+                discovery, *prefix,
+                "--nvrtc %s: there is no libnvrtc.so in it, or in its lib, lib64 or targets/*/lib", *prefix);
         for (size_t i = 0; i < libraries.count && wanted; i++)
             add_probe(discovery, (Probe){.kind = WORKER_NVRTC,
                                          .library = libraries.items[i],
-                                         .origin = given ? ORIGIN_GIVEN : ORIGIN_FOUND});
+                                         .origin = given ? ORIGIN_GIVEN : ORIGIN_FOUND,
+                                         .given = given ? *prefix : NULL});
     }
     if (discovery->probes.count > before)
         add_probe(discovery,
@@ -150,7 +151,7 @@ static bool names_oclgrind(const TargetQuery *query) {
     return false;
 }
 
-static void add_icd(Discovery *discovery, const char *library, Origin origin) {
+static void add_icd(Discovery *discovery, const char *library, Origin origin, const char *given) {
     // NVIDIA's takes seconds to start, so it is not probed in vain.
     if (!discovery_wants(discovery, strstr(library, "libnvidia-opencl") ? "cl:nvidia" : "cl:"))
         return;
@@ -161,6 +162,7 @@ static void add_icd(Discovery *discovery, const char *library, Origin origin) {
         add_probe(discovery, (Probe){.kind = WORKER_OPENCL,
                                      .library = library,
                                      .origin = origin,
+                                     .given = given,
                                      .checker_only = checker_only});
 }
 
@@ -169,13 +171,13 @@ static bool add_given_icds(Discovery *discovery) {
         StringList libraries = {0};
         // A bare name is left to the dynamic linker.
         if (!real_path(discovery->arena, *path) && (strchr(*path, '/') || !strstr(*path, ".so")))
-            return FAIL(discovery->error, "--icd %s: %s", *path, strerror(errno));
+            return DISCOVERY_REFUSE(discovery, *path, "--icd %s: %s", *path, strerror(errno));
         if (!list_icds(discovery->arena, *path, &libraries, discovery->error))
-            return FAIL(discovery->error, "--icd: %s", discovery->error->message);
+            return DISCOVERY_REFUSE(discovery, *path, "--icd: %s", discovery->error->message);
         if (!libraries.count)
-            return FAIL(discovery->error, "--icd %s: the folder has no .icd file", *path);
+            return DISCOVERY_REFUSE(discovery, *path, "--icd %s: the folder has no .icd file", *path);
         LIST_EACH(library, &libraries)
-            add_icd(discovery, *library, ORIGIN_GIVEN);
+            add_icd(discovery, *library, ORIGIN_GIVEN, *path);
     }
     return true;
 }
@@ -197,11 +199,11 @@ static void add_installed_icds(Discovery *discovery) {
     LIST_EACH(library, &libraries) {
         has_nvidia |= strstr(*library, "libnvidia-opencl") != NULL;
         bool singled_out = is_chosen && libraries.count == 1 && strstr(*library, "liboclgrind");
-        add_icd(discovery, *library, singled_out ? ORIGIN_GIVEN : ORIGIN_FOUND);
+        add_icd(discovery, *library, singled_out ? ORIGIN_GIVEN : ORIGIN_FOUND, NULL);
     }
     // Containers often get NVIDIA's library without its .icd file.
     if (!is_chosen && !has_nvidia)
-        add_icd(discovery, "libnvidia-opencl.so.1", ORIGIN_GUESSED);
+        add_icd(discovery, "libnvidia-opencl.so.1", ORIGIN_GUESSED, NULL);
 }
 
 static void add_oclgrind(Discovery *discovery, bool as_target) {

@@ -43,6 +43,38 @@ test_bad_usage_names_the_cause() {
     [[ ! -e lanesmith-db ]]
 }
 
+# refuses_line TEXT LINE...: the INI file has these lines from line 2, and the last is at fault.
+refuses_line() {
+    printf '%s\n' '[fuzz]' "${@:2}" >bad.ini
+    expect_status 2 lanesmith fuzz --config bad.ini --time 5
+    expect_stderr "lanesmith: bad.ini:$#: $1"
+}
+
+test_a_value_that_proves_bad_in_use_gets_its_line() {
+    touch plain-file
+    refuses_line "--focus: unknown feature 'lop'; did you mean 'loop'?" 'focus = pun' 'focus = widen, lop'
+    refuses_line "--avoid: unknown feature 'qqqq': use widen," 'avoid = qqqq'
+    refuses_line "--known: cannot read" 'known = missing'
+    refuses_line "--junit: " 'junit = plain-file/out.xml'
+    refuses_line "--arch x: expected" 'arch = 90' 'arch = x'
+    refuses_line "--nvrtc missing: " 'nvrtc = missing'
+    refuses_line "--icd missing: " 'icd = missing'
+    refuses_line "--target pxt matches no target; did you mean 'ptx'?" 'target = pxt'
+
+    # The same text in a flag is not the file's fault.
+    expect_status 2 lanesmith fuzz --config bad.ini --target pxt
+    expect_stderr "lanesmith: --target pxt"
+}
+
+test_a_value_that_a_compiler_lacks_gets_its_line() {
+    local icd=$BINARY_DIR/tests/standin_icd/libstandin_icd.so
+    lanesmith devices --target cl --icd "$icd" >/dev/null 2>&1 || skip "POCL is not installed"
+    refuses_line "--level: no target has 'defalt'; did you mean 'default'?" \
+        'target = cl' "icd = $icd" 'level = default' 'level = defalt'
+    echo text >not-a-library.so
+    refuses_line "--icd " 'target = cl' "icd = $icd" 'icd = ./not-a-library.so'
+}
+
 test_a_failed_write_is_not_success() {
     expect_status 3 bash -c 'lanesmith --help >/dev/full'
     expect_stderr "No space left on device"
