@@ -15,8 +15,7 @@ static bool write_junit(const Settings *settings, Buffer *xml) {
     Error error;
     bool ok = file_write(settings->junit, buffer_text(xml), xml->length, &error);
     if (!ok) {
-        error_set(&error, "--junit: %s", error.message);
-        settings_blame(settings, settings->junit, &error);
+        settings_refuse(settings, "junit", settings->junit, &error);
         output_note("%s", error.message);
     }
     buffer_free(xml);

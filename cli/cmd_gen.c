@@ -1,5 +1,6 @@
 // Prints kernels: generated from seeds or recipes, or read from IR text.
 #include "cli/command.h"
+#include "cli/features.h"
 #include "cli/gen_stats.h"
 #include "cli/output.h"
 #include "gen/generate/generate.h"
@@ -35,14 +36,6 @@ typedef struct {
     Evaluation evaluation;
 } Item;
 
-static bool parse_features(const StringList *names, FeatureSet *set, const char *flag, Error *error) {
-    LIST_EACH(name, names) {
-        if (!features_parse(*name, set, error))
-            return FAIL(error, "%s: %s", flag, error->message);
-    }
-    return true;
-}
-
 static bool plan_seeds(Run *run) {
     const Settings *settings = run->settings;
     bool is_both = run->as_ir || !settings->lang;
@@ -52,8 +45,7 @@ static bool plan_seeds(Run *run) {
     run->first.variant = (uint32_t)settings->variant;
     if (settings->count - 1 > UINT64_MAX - settings->seed)
         return FAIL(&run->error, "--seed and --count go past the last seed, %" PRIu64, UINT64_MAX);
-    if (!parse_features(&settings->focus, &run->first.focus, "--focus", &run->error) ||
-        !parse_features(&settings->avoid, &run->first.avoid, "--avoid", &run->error))
+    if (!features_from_settings(settings, &run->first.focus, &run->first.avoid, &run->error))
         return false;
     if (features_has(&run->first.focus, FEATURE_SUBGROUP))
         run->first.capabilities |= CAPABILITY_SUBGROUPS;

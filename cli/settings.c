@@ -95,3 +95,8 @@ bool settings_read_arguments(Settings *settings, FlagSet allowed, int count, cha
     }
     return true;
 }
+
+bool settings_refuse(const Settings *settings, const char *flag, const char *value, Error *error) {
+    error_set(error, "--%s: %s", flag, error->message);
+    return settings_blame(settings, value, error);
+}

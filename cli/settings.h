@@ -35,3 +35,5 @@ bool settings_read_ini(Settings *settings, FlagSet allowed, const char *path, Er
 // For a value that proves bad only in use: if the INI file gave this very string, puts the file and line
 // before the error. Returns false.
 bool settings_blame(const Settings *settings, const char *value, Error *error);
+// The same, for an error that does not name its flag yet.
+bool settings_refuse(const Settings *settings, const char *flag, const char *value, Error *error);

@@ -1,6 +1,7 @@
 #include "cli/fuzz/inputs.h"
 
 #include "cli/data_folder.h"
+#include "cli/features.h"
 #include "gen/text/text.h"
 #include "triage/campaign/evidence.h"
 #include "triage/export/export.h"
@@ -9,24 +10,8 @@
 
 #include <inttypes.h>
 
-// For an error about one value of a flag.
-static bool refuse(const Settings *settings, const char *flag, const char *value, Error *error) {
-    error_set(error, "--%s: %s", flag, error->message);
-    return settings_blame(settings, value, error);
-}
-
-static bool read_features(const Settings *settings, const char *flag, const StringList *names,
-                          FeatureSet *set, Error *error) {
-    LIST_EACH(name, names) {
-        if (!features_parse(*name, set, error))
-            return refuse(settings, flag, *name, error);
-    }
-    return true;
-}
-
 static bool read_recipe_settings(const Settings *settings, CampaignSettings *campaign, Error *error) {
-    if (!read_features(settings, "focus", &settings->focus, &campaign->focus, error) ||
-        !read_features(settings, "avoid", &settings->avoid, &campaign->avoid, error))
+    if (!features_from_settings(settings, &campaign->focus, &campaign->avoid, error))
         return false;
     for (int feature = 0; feature < FEATURE_COUNT; feature++) {
         if (features_has(&campaign->focus, (Feature)feature) &&
@@ -81,12 +66,12 @@ static bool read_baseline(const Settings *settings, BucketList *baseline, Error 
     LIST_EACH(folder, &settings->known) {
         size_t first = baseline->count;
         if (!export_read(settings->arena, *folder, baseline, error))
-            return refuse(settings, "known", *folder, error);
+            return settings_refuse(settings, "known", *folder, error);
         for (size_t i = first; i < baseline->count; i++) {
             const Bucket *bucket = &baseline->items[i];
             const char *name = arena_format(settings->arena, "%s/%s/kernel.ir", *folder, bucket->row.id.text);
             if (!is_usable(name, bucket->example.ir, error))
-                return refuse(settings, "known", *folder, error);
+                return settings_refuse(settings, "known", *folder, error);
         }
     }
     return true;
