@@ -374,16 +374,17 @@ static bool compile(Steps *steps) {
     return steps_take(steps, &need);
 }
 
-// NVRTC takes no PTX, but it pastes inline assembly into its output as it is. So PTX that closes one kernel
+// NVRTC takes no PTX, but it pastes inline assembly into its output as it is. So PTX that closes one function
 // and opens another reaches NVRTC's own ptxas, which may have other bugs than the driver's, and knows newer
-// instructions.
+// instructions. It drops those two functions unseen, where an empty kernel would cost it 4 ms.
 static void wrap_ptx(Steps *steps) {
     const char *header = strstr(steps->request.code, ".address_size");
     Buffer source = {0};
-    buffer_puts(&source, "extern \"C\" __global__ void before_ptx() { asm volatile(\"ret; }");
+    buffer_puts(&source,
+                "extern \"C\" __device__ __attribute__((used)) void before_ptx() { asm volatile(\"ret; }");
     for (const char *at = header ? strchrnul(header, '\n') : steps->request.code; *at; at++)
         buffer_printf(&source, *at == '\n' ? "\\n" : strchr("\"\\", *at) ? "\\%c" : "%c", *at);
-    buffer_puts(&source, "\\n.entry after_ptx() {\"); }\n");
+    buffer_puts(&source, "\\n.func after_ptx() {\"); }\n");
     steps->request.code_size = source.length;
     steps->request.code = buffer_take(&source, &steps->arena);
 }
