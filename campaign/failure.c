@@ -29,8 +29,18 @@ void failure_take_trial(Failure *failure, const Trial *trial) {
     failure->message = failure_message(&failure->arena, trial);
 }
 
+TrialSetup failure_setup(const Failure *failure) {
+    TrialSetup setup = failure->setup;
+    Job hurried = job_hurried(setup.job, setup_usual_seconds(&setup));
+    if (!failure->first && failure->kind == VERDICT_COMPILER_HANG)
+        setup.job.compile_limit = hurried.compile_limit;
+    if (!failure->first && failure->kind == VERDICT_KERNEL_HANG)
+        setup.job.run_limit = hurried.run_limit;
+    return setup;
+}
+
 Trial failure_rerun(Failure *failure) {
-    TrialSetup fresh = failure->setup;
+    TrialSetup fresh = failure_setup(failure);
     fresh.job.fresh = true;
     return setup_try(&failure->arena, &fresh, failure->kernel, NULL);
 }

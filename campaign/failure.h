@@ -37,5 +37,8 @@ Failure *failure_create(const Target *target, const TrialSetup *setup, const Ori
                         const Kernel *kernel);
 void failure_free(Failure *failure);
 void failure_take_trial(Failure *failure, const Trial *trial);
+// Its setup. Once it has hung for the whole limit, further runs get a short one, and the reduced kernel the
+// whole again: other targets are waiting for the core.
+TrialSetup failure_setup(const Failure *failure);
 // Runs it in a fresh worker. Call it without the lock.
 Trial failure_rerun(Failure *failure);

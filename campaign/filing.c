@@ -20,8 +20,9 @@ Trouble filing_attribute(const Parts *parts, Failure *failure, Bug **bug) {
     Arena arena = {0};
     BugView view = bugs_view(parts->bugs, &arena, failure->target, failure->compared, true);
     Attribution attribution = {0};
+    TrialSetup setup = failure_setup(failure);
     if (view.known.count > 0 && !parts->run->settings.is_gate && !*failure->sampled_from.text)
-        UNLOCKED(parts->run, attribution = attribute(&failure->setup, &failure->trial, view.known));
+        UNLOCKED(parts->run, attribution = attribute(&setup, &failure->trial, view.known));
     charge(parts, failure, attribution.cpu_seconds);
     if (!attribution.trouble)
         failure->compared = view.revision;
@@ -216,9 +217,10 @@ static bool file(const Parts *parts, Failure *failure) {
         return false;
     double seconds = 0;
     bool suspect = failure->trial.interpreted;
+    TrialSetup setup = failure_setup(failure);
     if (suspect)
-        UNLOCKED(run, suspect = !grid_finds_witness(&run->settings.compilers, &failure->setup,
-                                                    failure->kernel, &seconds));
+        UNLOCKED(run,
+                 suspect = !grid_finds_witness(&run->settings.compilers, &setup, failure->kernel, &seconds));
     charge(parts, failure, seconds);
     // Every thread may have met one crash at the same moment, so the lock is held from here to the queue.
     return !count_twin(parts, failure) && add_pending(parts, failure, suspect);

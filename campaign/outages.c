@@ -135,7 +135,7 @@ static void survey(Outages *outages, const Target *target, size_t level) {
     Outage *levels = of_target(outages, target)->levels;
     // If the whole target is broken, this sets it aside, and spares the others the wait for its other levels.
     if (probe.works || !outages_probe(outages, target, of_target(outages, target)->main_level) ||
-        !text_starts_with(probe.why_not.message, "a trivial kernel gives unsupported"))
+        !probe.is_unsupported)
         return;
     if (run->settings.compilers.levels.count > 0 || target->levels[level].is_wanted) {
         record_probe(outages, target, level, &probe);

@@ -133,10 +133,6 @@ bool queue_is_closed(const Queue *queue) {
            (settings->seconds > 0 && settings->seconds - run_elapsed(queue->run) < reserve);
 }
 
-static bool is_hang(Verdict kind) {
-    return kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG;
-}
-
 static double feature_overlap(const FeatureSet *a, const FeatureSet *b) {
     int both = 0, either = 0;
     for (size_t i = 0; i < COUNT_OF(a->words); i++) {
@@ -237,7 +233,7 @@ static void wait_for_turn(Queue *queue, const Failure *failure) {
 
 // A wider reduction ends sooner and wastes more compiles, so it widens only as the end comes near.
 unsigned queue_width(Queue *queue, const Failure *failure) {
-    if (is_hang(failure->kind) && progress_of(queue, failure))
+    if (verdict_is_hang(failure->kind) && progress_of(queue, failure))
         wait_for_turn(queue, failure);
     size_t spare = cores_for_reduction(queue) / MAX_OF(queue->failures.count, 1);
     double needed = cores_needed(queue, failure);
@@ -251,9 +247,10 @@ static double promise(const Queue *queue, const Failure *failure, bool any_share
     double novelty = 1;
     LIST_EACH(other, &queue->failures) {
         double alike = (*other)->stage == FAILURE_REDUCING ? likeness(failure, *other) : 0;
-        novelty *= alike > 0 && is_hang(failure->kind) && !any_share ? 0 : 1 - alike;
+        novelty *= alike > 0 && verdict_is_hang(failure->kind) && !any_share ? 0 : 1 - alike;
     }
-    return novelty / (queue_estimate(queue, failure->target) * (is_hang(failure->kind) ? HANG_FACTOR : 1));
+    return novelty /
+           (queue_estimate(queue, failure->target) * (verdict_is_hang(failure->kind) ? HANG_FACTOR : 1));
 }
 
 static size_t count_lines(const char *text) {

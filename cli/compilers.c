@@ -53,6 +53,8 @@ ExitStatus compilers_start(const Settings *settings, const TargetSet *targets, C
     *compilers = (Compilers){.pool = pool_create(&pool_settings, &error),
                              .targets = targets,
                              .levels = settings->levels,
+                             .compile_limit = pool_settings.compile_limit,
+                             .run_limit = pool_settings.run_limit,
                              .options = targets_compiler_options(settings->arena, settings)};
     if (!compilers->pool)
         return output_fail(STATUS_CANNOT_TEST, "%s", error.message);

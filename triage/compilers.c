@@ -12,7 +12,11 @@ bool compilers_uses_level(const Compilers *compilers, const Level *level) {
 
 TrialSetup compilers_setup(const Compilers *compilers, const Target *target, const Level *level) {
     return (TrialSetup){.pool = compilers->pool,
-                        .job = {.target = target, .level = level, .options = compilers->options}};
+                        .job = {.target = target,
+                                .level = level,
+                                .options = compilers->options,
+                                .compile_limit = compilers->compile_limit,
+                                .run_limit = compilers->run_limit}};
 }
 
 static bool is_worth_retrying(Trouble trouble) {
@@ -28,6 +32,24 @@ Trial setup_try(Arena *arena, const TrialSetup *setup, const Kernel *kernel, con
 
 double trial_seconds(const Trial *trial) {
     return trial->compile_seconds + trial->run_seconds;
+}
+
+bool verdict_is_hang(Verdict verdict) {
+    return verdict == VERDICT_COMPILER_HANG || verdict == VERDICT_KERNEL_HANG;
+}
+
+double setup_usual_seconds(const TrialSetup *setup) {
+    const double most = 0.5;
+    PoolStats stats = pool_stats(setup->pool, setup->job.target);
+    return stats.runs ? MIN_OF(stats.compile_seconds / (double)stats.runs, most) : most;
+}
+
+Job job_hurried(Job job, double usual_seconds) {
+    enum { SLOWER_THAN_USUAL = 10, RUN_SECONDS = 2 };
+    job.compile_limit = MIN_OF(MAX_OF(job.target->quick_seconds, SLOWER_THAN_USUAL * usual_seconds),
+                               job.compile_limit > 0 ? job.compile_limit : POOL_COMPILE_LIMIT);
+    job.run_limit = job.run_limit > 0 ? MIN_OF(job.run_limit, RUN_SECONDS) : RUN_SECONDS;
+    return job;
 }
 
 static void explain_probe(Probe *probe, const JobResult *result, Verdict verdict) {
@@ -60,6 +82,7 @@ Probe setup_probe(const TrialSetup *setup) {
     Verdict verdict = result_judge(&result, expected, PROBE_THREADS, NULL);
     probe.trouble = result.trouble;
     probe.works = verdict == VERDICT_PASS;
+    probe.is_unsupported = !result.trouble && verdict == VERDICT_UNSUPPORTED;
     if (!probe.works)
         explain_probe(&probe, &result, verdict);
     result_free(&result);

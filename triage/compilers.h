@@ -7,8 +7,9 @@
 typedef struct {
     Pool *pool;
     const TargetSet *targets;
-    StringList levels;   // the names of those to use; empty for all
-    const char *options; // the user's
+    StringList levels;               // the names of those to use; empty for all
+    const char *options;             // the user's
+    double compile_limit, run_limit; // the pool's, which a hang is measured by
 } Compilers;
 
 // Whether a bucket's kernel still shows its bug.
@@ -24,9 +25,15 @@ TrialSetup compilers_setup(const Compilers *compilers, const Target *target, con
 // trial_run, tried again after trouble of the machine: a worker that is killed must not take a finding along.
 Trial setup_try(Arena *arena, const TrialSetup *setup, const Kernel *kernel, const Evaluation *evaluation);
 double trial_seconds(const Trial *trial);
+bool verdict_is_hang(Verdict verdict);
+// The CPU time of a compile: the pool's mean, within bounds, since hangs push it up.
+double setup_usual_seconds(const TrialSetup *setup);
+// The job with limits near what is normal, if a compile takes `usual_seconds`, so that a hang costs little.
+Job job_hurried(Job job, double usual_seconds);
 
 typedef struct {
     bool works;
+    bool is_unsupported; // the setup can run no kernel, and nothing is broken
     Trouble trouble;
     double seconds; // CPU time
     Error why_not;

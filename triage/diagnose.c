@@ -3,14 +3,13 @@
 #include "triage/diagnose.h"
 
 #include "gen/print/print.h"
+#include "triage/compilers.h"
 #include "triage/reduce/reduce.h"
 #include "util/clock.h"
 
 enum {
     HANG_CANDIDATES = 80, // each that is interesting costs a whole limit
-    SLOWER_THAN_USUAL = 10,
-    USUAL_NODES = 1000, // of a generated kernel
-    RUN_LIMIT = 2,      // seconds
+    USUAL_NODES = 1000,   // of a generated kernel
     MAX_CONFIRMATIONS = 4,
     RATE_RUNS = 4,
     HANG_MARGIN = 2, // reduction drives a slow compile down to the limit, where a faster machine would pass
@@ -152,23 +151,15 @@ static double compile_limit_of(const Job *job) {
     return job->compile_limit > 0 ? job->compile_limit : POOL_COMPILE_LIMIT;
 }
 
-// Sets limits near what is normal for a kernel of this size, so that a hang costs little.
+// To what is normal for a kernel of this size.
 static void scale_limits(Task *task, const Kernel *kernel) {
     Job *job = &task->runner.setup.job;
-    const Job *real = &task->request->setup.job;
     Arena arena = {0};
     double size = (double)MIN_OF(survey_kernel(&arena, kernel).nodes.count, USUAL_NODES) / USUAL_NODES;
     arena_free(&arena);
-    double limit = MAX_OF(job->target->quick_seconds, SLOWER_THAN_USUAL * task->usual_seconds * size);
-    job->compile_limit = MIN_OF(limit, compile_limit_of(real));
-    job->run_limit = real->run_limit > 0 ? MIN_OF(real->run_limit, RUN_LIMIT) : RUN_LIMIT;
-}
-
-// The pool's mean, which the hangs themselves push up.
-static double usual_compile_seconds(const TrialSetup *setup) {
-    const double most = 0.5;
-    PoolStats stats = pool_stats(setup->pool, setup->job.target);
-    return stats.runs ? MIN_OF(stats.compile_seconds / (double)stats.runs, most) : most;
+    Job hurried = job_hurried(task->request->setup.job, task->usual_seconds * size);
+    job->compile_limit = hurried.compile_limit;
+    job->run_limit = hurried.run_limit;
 }
 
 static void improved(void *context, const Kernel *kernel) {
@@ -182,7 +173,7 @@ static void improved(void *context, const Kernel *kernel) {
 
 static void run_reducer(Task *task) {
     const Target *target = task->runner.setup.job.target;
-    bool is_hang = task->first.verdict == VERDICT_COMPILER_HANG || task->first.verdict == VERDICT_KERNEL_HANG;
+    bool is_hang = verdict_is_hang(task->first.verdict);
     ReduceGoal goal = {.judge = judge,
                        .improved = improved,
                        .context = task,
@@ -220,8 +211,8 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     const Kernel *original = task->request->kernel;
     Verdict kind = task->request->kind;
     Job real = runner->setup.job;
-    task->usual_seconds = usual_compile_seconds(&runner->setup);
-    if (kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG)
+    task->usual_seconds = setup_usual_seconds(&runner->setup);
+    if (verdict_is_hang(kind))
         scale_limits(task, original);
     task->first = runner_run(runner, arena, original);
     Verdict seen = task->first.verdict;
@@ -257,9 +248,11 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     runner_measure_rate(runner, trial, RATE_RUNS, &diagnosis->rate);
     diagnosis->evaluation = evaluate(arena, trial->of.kernel, NULL);
     diagnosis->lines = print_kernel(arena, trial->of.kernel, real.target->language).body_lines;
-    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? trial->compile_seconds / HANG_MARGIN
-                            : seen == VERDICT_KERNEL_HANG ? trial->run_seconds
-                                                          : 0;
+    // Not the CPU time that it took, which is next to none in a deadlock.
+    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? compile_limit_of(&real)
+                            : seen != VERDICT_KERNEL_HANG ? 0
+                            : real.run_limit > 0          ? real.run_limit
+                                                          : POOL_RUN_LIMIT;
     return DIAGNOSIS_SIGNED;
 }
 

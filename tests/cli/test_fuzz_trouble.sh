@@ -93,6 +93,14 @@ test_a_hang_outlives_a_killed_worker_and_a_killed_campaign() {
     expect_rows db 'map([.reduced, .hits]) == [[true, 2]]'
 }
 
+test_a_hang_is_measured_by_the_timeout_that_was_given() {
+    printf '%s\n' '[compiler]' 'name = mine' 'language = cl' 'output = object' \
+        "compile = sh -c 'grep -q \"+ 1;\" \$0 && test \$(wc -l <\$0) -lt 12 || while :; do :; done' {source}" >my.ini
+    expect_status 1 lanesmith fuzz --compiler my.ini --target cmd --db db --size 5 --seed 1 --kernels 1 --compile-timeout 0.1
+    lanesmith export --db db --out found
+    grep -q 'It was stopped after 0\.1 s' found/*/report.md || fail "$(grep 'stopped after' found/*/report.md)"
+}
+
 test_a_pending_row_that_passes_is_fixed_only_on_a_later_version() {
     need_standin
     STANDIN_ICD_VERSION=5.0.1 STANDIN_ICD_BLOCK=$EVERY_KERNEL lanesmith fuzz "${STANDIN[@]}" --db db --size 5 --seed 1 \
