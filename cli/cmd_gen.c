@@ -18,6 +18,7 @@
 
 typedef struct {
     const Settings *settings;
+    const char *lang; // the last --lang, or NULL
     bool as_ir;
     Language language; // LANG_COUNT for IR
     Recipe first;      // of a run of seeds
@@ -61,12 +62,14 @@ static bool plan_seeds(Run *run) {
 static bool plan(Run *run) {
     const Settings *settings = run->settings;
     size_t recipes = settings->recipes.count, files = settings->operands.count;
-    if (!settings->lang && (!settings->stats || settings->out))
+    const StringList *languages = &settings->languages;
+    run->lang = languages->count ? languages->items[languages->count - 1] : NULL;
+    if (!run->lang && (!settings->stats || settings->out))
         return FAIL(&run->error, "--lang is needed: a language, or ir");
     if ((recipes > 0) + (files > 0) + settings_given(settings, RECIPE_FLAGS) > 1)
         return FAIL(&run->error, "give only one of: IR files, --recipe, or --seed with its flags");
-    run->as_ir = settings->lang && strcmp(settings->lang, "ir") == 0;
-    run->language = settings->lang ? language_named(settings->lang) : LANG_COUNT;
+    run->as_ir = run->lang && strcmp(run->lang, "ir") == 0;
+    run->language = run->lang ? language_named(run->lang) : LANG_COUNT;
     run->count = recipes + files;
     run->stored = recipes ? ARENA_ARRAY(settings->arena, Recipe, recipes) : NULL;
     for (size_t i = 0; i < recipes; i++) {
@@ -110,11 +113,10 @@ static bool item_read(Arena *arena, const char *path, Item *item, Error *error) 
 
 static bool item_print(Run *run, Arena *arena, const Item *item, Buffer *text) {
     if (!run->as_ir && !(kernel_traits(item->kernel).languages >> run->language & 1))
-        return FAIL(&run->error, "kernel %s holds something that --lang %s lacks", item->name,
-                    run->settings->lang);
+        return FAIL(&run->error, "kernel %s holds something that --lang %s lacks", item->name, run->lang);
     if (item->recipe)
-        buffer_printf(text, "%s lanesmith gen --lang %s --recipe '%s'\n", run->as_ir ? "#" : "//",
-                      run->settings->lang, item->recipe);
+        buffer_printf(text, "%s lanesmith gen --lang %s --recipe '%s'\n", run->as_ir ? "#" : "//", run->lang,
+                      item->recipe);
     if (run->as_ir) {
         ir_write(text, item->kernel);
     } else {

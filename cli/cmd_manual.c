@@ -76,9 +76,9 @@ static const char *value_completion(Arena *arena, const Flag *flag) {
     if (flag->type == FLAG_TYPE_PATH || flag->type == FLAG_TYPE_PATHS)
         return strstr(flag->value_name, "FILE") ? "-f" : "-d";
     return arena_format(arena, "-W '%s'",
-                        flag->type == FLAG_TYPE_LANGUAGE ? flag_languages(arena, " ")
-                        : flag->bit == FLAG(TARGET)      ? targets_kinds(arena, " ")
-                                                         : "");
+                        flag->type == FLAG_TYPE_LANGUAGES ? flag_languages(arena, " ")
+                        : flag->bit == FLAG(TARGET)       ? targets_kinds(arena, " ")
+                                                          : "");
 }
 
 static void print_completion(Arena *arena) {

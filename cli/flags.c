@@ -134,22 +134,26 @@ const char *flag_languages(Arena *arena, const char *separator) {
     return names;
 }
 
-static bool parse_language(const char *text, Arena *arena, const char **value, Error *error) {
-    StringList choices = text_split(arena, flag_languages(arena, "|"), "|");
-    LIST_EACH(choice, &choices) {
-        if (strcasecmp(text, *choice) == 0) {
-            *value = *choice;
-            return true;
-        }
-    }
-    return FAIL(error, "'%.80s' is not one of %s", text, flag_languages(arena, "|"));
-}
-
 static bool parse_names(const char *text, Arena *arena, StringList *list, Error *error) {
     StringList names = text_split(arena, text, ", \t");
     LIST_EACH(name, &names)
         LIST_PUSH(arena, list, *name);
     return names.count > 0 || FAIL(error, "the value is empty");
+}
+
+static bool parse_languages(const char *text, Arena *arena, StringList *list, Error *error) {
+    StringList choices = text_split(arena, flag_languages(arena, "|"), "|"), names = {0};
+    if (!parse_names(text, arena, &names, error))
+        return false;
+    LIST_EACH(name, &names) {
+        size_t at = 0;
+        while (at < choices.count && strcasecmp(*name, choices.items[at]) != 0)
+            at++;
+        if (at == choices.count)
+            return FAIL(error, "'%.80s' is not one of %s", *name, flag_languages(arena, "|"));
+        LIST_PUSH(arena, list, choices.items[at]);
+    }
+    return true;
 }
 
 bool flag_parse(const Flag *flag, const char *text, Arena *arena, void *field, Error *error) {
@@ -161,7 +165,7 @@ bool flag_parse(const Flag *flag, const char *text, Arena *arena, void *field, E
     case FLAG_TYPE_NUMBER: return parse_number(flag, text, field, error);
     case FLAG_TYPE_DURATION: return parse_duration(flag, text, arena, field, error);
     case FLAG_TYPE_SHARD: return parse_shard(text, field, error);
-    case FLAG_TYPE_LANGUAGE: return parse_language(text, arena, field, error);
+    case FLAG_TYPE_LANGUAGES: return parse_languages(text, arena, field, error);
     case FLAG_TYPE_NAMES: return parse_names(text, arena, field, error);
     case FLAG_TYPE_TEXT: *(const char **)field = text; return true;
     case FLAG_TYPE_PATH: *(const char **)field = path_expand_home(arena, text); return true;

@@ -12,13 +12,13 @@ typedef enum {
     FLAG_TYPE_NUMBER,   // a whole number, decimal or 0x
     FLAG_TYPE_DURATION, // seconds, from 90, 1.5m or 1h30m
     FLAG_TYPE_SHARD,
-    FLAG_TYPE_LANGUAGE, // one of flag_languages
     FLAG_TYPE_TEXT,
     FLAG_TYPE_PATH, // not empty; a leading ~/ is the home folder
     // These may be repeated.
     FLAG_TYPE_TEXTS,
     FLAG_TYPE_PATHS,
-    FLAG_TYPE_NAMES, // split at commas and spaces
+    FLAG_TYPE_NAMES,     // split at commas and spaces
+    FLAG_TYPE_LANGUAGES, // likewise, and each one of flag_languages
 } FlagType;
 
 // The C type of each one's field in Settings.
@@ -26,12 +26,12 @@ typedef enum {
 #define FLAG_FIELD_NUMBER uint64_t
 #define FLAG_FIELD_DURATION double
 #define FLAG_FIELD_SHARD Shard
-#define FLAG_FIELD_LANGUAGE const char *
 #define FLAG_FIELD_TEXT const char *
 #define FLAG_FIELD_PATH const char *
 #define FLAG_FIELD_TEXTS StringList
 #define FLAG_FIELD_PATHS StringList
 #define FLAG_FIELD_NAMES StringList
+#define FLAG_FIELD_LANGUAGES StringList
 
 typedef enum {
 #define FLAG_ROW(id, ...) FLAG_ID_##id,
@@ -48,8 +48,8 @@ _Static_assert(FLAG_TABLE_SIZE <= 64, "a FlagSet has one bit for each flag");
 
 // What every command that runs kernels takes.
 #define FLAGS_FOR_TARGETS                                                                                    \
-    (FLAG(TARGET) | FLAG(NVRTC) | FLAG(ICD) | FLAG(COMPILER) | FLAG(ARCH) | FLAG(LEVEL) | FLAG(OPTIONS) |    \
-     FLAG(COMPILE_TIMEOUT) | FLAG(RUN_TIMEOUT))
+    (FLAG(TARGET) | FLAG(LANG) | FLAG(NVRTC) | FLAG(ICD) | FLAG(COMPILER) | FLAG(ARCH) | FLAG(LEVEL) |       \
+     FLAG(OPTIONS) | FLAG(COMPILE_TIMEOUT) | FLAG(RUN_TIMEOUT))
 
 typedef struct {
     const char *name;

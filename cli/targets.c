@@ -53,8 +53,47 @@ static bool is_missed(const Settings *settings, unsigned languages, const Target
     return languages & targets_languages(prefix);
 }
 
+static bool read_languages(const Settings *settings, LanguageSet *chosen, Error *error) {
+    *chosen = settings->languages.count ? 0 : IN_ANY;
+    LIST_EACH(name, &settings->languages) {
+        if (language_named(*name) == LANG_COUNT) {
+            error_set(error, "no compiler takes %s; only gen prints it", *name);
+            return settings_refuse(settings, "lang", *name, error);
+        }
+        *chosen |= 1U << language_named(*name);
+    }
+    return true;
+}
+
+static ExitStatus keep_languages(const Settings *settings, LanguageSet chosen, TargetSet *set) {
+    size_t count = 0;
+    StringList offered = {0};
+    LIST_EACH(target, set) {
+        strings_add(settings->arena, &offered, language_name(target->language));
+        if (chosen >> target->language & 1)
+            set->items[count++] = *target;
+    }
+    set->count = count;
+    LIST_EACH(name, &settings->languages) {
+        if (strings_hold(&offered, *name))
+            continue;
+        const char *why =
+            arena_format(settings->arena, "--lang %s was not tested: the targets here take only %s", *name,
+                         strings_join(settings->arena, &offered, ", "));
+        if (!count)
+            return output_fail(STATUS_CANNOT_TEST, "%s", why);
+        set->left_out = set->left_out ? set->left_out : why;
+    }
+    return STATUS_CLEAN;
+}
+
 static ExitStatus find_targets(const Settings *settings, bool want_checker, unsigned languages,
                                TargetSet *set) {
+    Error error;
+    LanguageSet chosen;
+    if (!read_languages(settings, &chosen, &error))
+        return output_fail(STATUS_USAGE, "%s", error.message);
+    languages &= chosen;
     TargetQuery query = {.targets = settings->targets,
                          .nvrtc = settings->nvrtc,
                          .icd = settings->icd,
@@ -66,12 +105,13 @@ static ExitStatus find_targets(const Settings *settings, bool want_checker, unsi
                          .languages = languages};
     if (!data_folder_find(settings->arena, "config/compilers", &query.descriptions, NULL))
         query.descriptions = NULL;
-    Error error;
     ExitStatus status = targets_discover(settings->arena, &query, set, &error);
     LIST_EACH(note, &set->notes)
         output_note("%s", *note);
     if (status != STATUS_CLEAN)
         return refuse(settings, status, set->refused, &error);
+    if ((status = keep_languages(settings, chosen, set)) != STATUS_CLEAN)
+        return status;
     LIST_EACH(level, &settings->levels) {
         if (!check_level(settings, set, *level, &error))
             return refuse(settings, STATUS_USAGE, *level, &error);

@@ -106,6 +106,7 @@ RepeatFlags fuzz_repeat_flags(const Settings *settings) {
     append_flags(&compilers, "nvrtc", &settings->nvrtc);
     append_flags(&compilers, "icd", &settings->icd);
     append_flags(&compilers, "compiler", &settings->compilers);
+    append_flags(&compilers, "lang", &settings->languages);
     append_flags(&compilers, "arch", &settings->arch);
     append_flags(&compilers, "options", &settings->options);
     if (settings_given(settings, FLAG(COMPILE_TIMEOUT)))
@@ -136,6 +137,7 @@ static const char *describe_command(const Settings *settings) {
     if (settings->shard.count > 1)
         buffer_printf(&text, " --shard %u/%u", settings->shard.index, settings->shard.count);
     append_flags(&text, "target", &settings->targets);
+    append_flags(&text, "lang", &settings->languages);
     buffer_puts(&text, fuzz_repeat_flags(settings).recipes);
     return buffer_take(&text, settings->arena);
 }

@@ -28,6 +28,19 @@ test_architectures() {
     expect_stderr "no NVRTC here compiles for it"
 }
 
+test_languages_choose_targets() {
+    need_target ptx
+    need_target cl:pocl --icd "$standin"
+    expect_status 0 lanesmith devices --icd "$standin" --lang CL --json
+    expect_json 'map(.language) == ["cl"]'
+    expect_status 0 lanesmith devices --icd "$standin" --lang cl --lang cuda --json
+    expect_json 'map(.language) | unique == ["cl", "cuda"]'
+    expect_status 3 lanesmith fuzz --db db --icd "$standin" --target cl --lang cuda
+    expect_stderr "--lang cuda was not tested: the targets here take only cl"
+    expect_status 2 lanesmith fuzz --db db --lang ir
+    expect_stderr "no compiler takes ir"
+}
+
 test_bad_choices() {
     echo text >junk.so
     : >empty.icd

@@ -72,7 +72,7 @@ static void flags_take_every_form(void **state) {
     assert_true(settings->time == 5400 && settings->seed == UINT64_MAX && settings->jobs == 4);
     assert_true(settings->replay && !settings->mutate && !settings->json && settings->quiet);
     assert_true(settings->shard.index == 0 && settings->shard.count == 4);
-    assert_string_equal(settings->lang, "cuda");
+    assert_string_equal(settings->languages.items[0], "cuda");
     assert_list(settings->operands, "a|-|--json|");
     assert_list(settings->targets, "cl|ptx|cuda|");
     assert_list(settings->options, "--fmad=false|");
