@@ -35,7 +35,10 @@ static const struct {
 static bool refuse_three_lanes(const char *name, const char *scalar, Error *error) {
     Buffer rooms = {0};
     for (Language language = 0; language < LANG_COUNT; language++)
-        buffer_printf(&rooms, "%s%u%s in %s", language ? " and " : "",
+        buffer_printf(&rooms, "%s%u%s in %s",
+                      !language                   ? ""
+                      : language + 1 < LANG_COUNT ? ", "
+                                                  : " and ",
                       language_facts(language)->room_of_three, language ? "" : " lanes",
                       language_facts(language)->title);
     error_set(error, "%s has %s; describe it as that many %ss", name, rooms.data, scalar);

@@ -38,6 +38,7 @@ static bool compile(Steps *steps) {
         request->code = language_probe_file(arena, job->target->language, job->launch);
         request->code_size = strlen(request->code);
     }
+    compiler_add_main(arena, compiler, request);
     compiler_request(arena, compiler, job->target->arch, all_options(arena, job, steps_options(steps)), false,
                      request);
     if (job->compile_only)

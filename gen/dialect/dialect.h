@@ -24,11 +24,18 @@ typedef enum {
     HAS_PACKED = 1 << 10,        // intrinsics on the bytes and halves of a word
     HAS_FREE_NEGATION = 1 << 11, // an instruction negates an operand at no cost
     HAS_CPU_RUNTIMES = 1 << 12,
+
+    // What SYCL brought.
+    HAS_HOST_CODE = 1 << 13,         // so kernels have a KernelStyle
+    HAS_GROUP_ALGORITHMS = 1 << 14,  // a construct
+    HAS_TEMPLATE_BUILTINS = 1 << 15, // they promote no argument
 } DialectFlag;
 
 typedef struct Printer Printer;
 typedef struct Code Code;
+typedef struct Expr Expr;
 typedef struct Stmt Stmt;
+typedef struct Dialect Dialect;
 
 typedef struct {
     const char *name;
@@ -38,7 +45,7 @@ typedef struct {
 } ScalarWords;
 
 // A qualifier ends in a space, or is empty.
-typedef struct {
+struct Dialect {
     uint32_t has;          // DialectFlag
     LanguageSet spellings; // whose spellings in the operation table it takes
 
@@ -62,7 +69,19 @@ typedef struct {
     const char *(*warp)(Printer *printer, const Stmt *stmt); // with HAS_WARPS
     // Prints what the functions turned out to need before them. Returns the compiler options that they need.
     const char *(*prelude)(Printer *printer);
-} Dialect;
+
+    // The rest may be NULL.
+    // Changes a copy of the dialect to suit the kernel, before anything is printed.
+    void (*fit)(Printer *printer, Dialect *dialect);
+    // The last parameter of a helper that asks about its thread or group, and the argument for it.
+    const char *item_param, *item;
+    // Prints the entry and its shared variables, round function_body_print.
+    void (*print_entry)(Printer *printer);
+    // What follows a vector, where that is not a member such as ".x" or ".zyx".
+    const char *(*lane)(Printer *printer, const Type *vector, uint32_t lane);
+    const char *(*swizzle)(Printer *printer, const Expr *swizzle);
+    const char *(*group)(Printer *printer, const Stmt *stmt); // with HAS_GROUP_ALGORITHMS
+};
 
 #define LANGUAGE(id, stem, ...) extern const Dialect dialect_##stem;
 #include "util/languages.def"

@@ -122,6 +122,7 @@ Kernel *kernel_clone(Arena *arena, const Kernel *kernel) {
     copy->out->is_restrict = kernel->out->is_restrict;
     copy->entry->body = copy_kernel(copy, kernel, true);
     copy->var_ids = kernel->var_ids;
+    copy->style = kernel->style;
     return copy;
 }
 

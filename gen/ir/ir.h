@@ -165,6 +165,18 @@ struct Function {
     FunctionStyle style;
 };
 
+// How a language with host code spells the kernel. The meaning is the same, and a style that does not fit is
+// left out. With none, it is a lambda over an nd_range, which captures accessors.
+typedef enum {
+    KERNEL_FUNCTOR = 1 << 0, // a named function object
+    KERNEL_USM = 1 << 1,     // `in` and `out` are device pointers
+    KERNEL_BUNDLE = 1 << 2,  // its arguments come in one struct
+    KERNEL_TABLES = 1 << 3,  // constants that no helper reads are arguments
+    KERNEL_RANGE = 1 << 4,   // the runtime chooses the groups, if the kernel has no use for them
+    KERNEL_MARRAY = 1 << 5,  // vectors are marrays, if nothing looks at their bytes
+} KernelStyle;
+enum { KERNEL_STYLE_COUNT = 6 };
+
 typedef struct {
     Arena *arena; // holds all of the kernel
     uint32_t block[3], grid[3];
@@ -177,6 +189,7 @@ typedef struct {
     LIST_OF(Function *) helpers; // each after those it calls
     Function *entry;             // no parameters, no result
     uint32_t var_ids;
+    uint32_t style; // KernelStyle
 } Kernel;
 
 // Gives `in` this shape. Words keep their row and column, and new ones are zero.

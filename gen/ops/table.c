@@ -33,6 +33,8 @@ enum {
     NOT_GENERATED = OP_NOT_GENERATED,
     SUMS_LANES = OP_SUMS_LANES,
 
+    IN_C = IN_OPENCL | IN_CUDA | IN_SYCL, // plain C
+
     PLAIN = SPELLING_PLAIN,
     GUARDED = SPELLING_GUARDED,
     VECTORS = SPELLING_VECTORS,
@@ -48,6 +50,10 @@ enum {
 #undef C
 #define C(...) SPELLING(FORM_OPERATOR, __VA_ARGS__)
 #define CALL(...) SPELLING(FORM_CALL, __VA_ARGS__)
+// SYCL took most of OpenCL's builtins.
+#define BUILTIN(types, text, ...)                                                                            \
+    CALL("builtin", IN_OPENCL, types, text, __VA_ARGS__),                                                    \
+        CALL("builtin", IN_SYCL, types, "sycl::" text, __VA_ARGS__)
 #define HELPER(...) SPELLING(FORM_HELPER, __VA_ARGS__)
 #define ASM(name, ...) SPELLING(FORM_ASM, name, IN_CUDA, __VA_ARGS__)
 

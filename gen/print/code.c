@@ -78,7 +78,9 @@ Code code_wrapped(Printer *printer, Code code) {
 }
 
 Code code_exact(Printer *printer, Code code) {
-    return code.c_type == code.type ? code : cast(printer, code, code.type);
+    bool is_exact =
+        code.c_type == code.type && !(code.is_narrow && printer->dialect->has & HAS_TEMPLATE_BUILTINS);
+    return is_exact ? code : cast(printer, code, code.type);
 }
 
 Code code_convert(Printer *printer, Code code, const Type *to) {
@@ -101,8 +103,9 @@ const char *lanes_text(Printer *printer, const Code *lanes, uint32_t count,
 }
 
 Code code_lane(Printer *printer, Code vector, uint32_t lane) {
-    const char *text = FORMAT(printer, "%s.%s", code_within(printer, vector, BINDS_POSTFIX, true),
-                              lane_text(vector.type, lane));
+    const char *member = printer->dialect->lane ? printer->dialect->lane(printer, vector.type, lane)
+                                                : FORMAT(printer, ".%s", lane_text(vector.type, lane));
+    const char *text = FORMAT(printer, "%s%s", code_within(printer, vector, BINDS_POSTFIX, true), member);
     return code_of(text, BINDS_POSTFIX, type_scalar(vector.type->scalar));
 }
 

@@ -162,24 +162,30 @@ static const char *swizzle_letters(Printer *printer, const Expr *swizzle) {
     return FORMAT(printer, "%s%s", is_numbered ? "s" : "", letters);
 }
 
-// Calls a support function of the parameter `param` that makes a vector of `lanes`.
+// Calls a support function of the parameter `param` that returns the vector `value`.
 static Code gather(Printer *printer, const char *stem, const char *param, const Type *vector,
-                   const Code *lanes, const char *argument) {
-    const char *rest =
-        FORMAT(printer, "(%s) { return %s; }", param, printer->dialect->vector(printer, vector, lanes).text);
+                   const char *value, const char *argument) {
+    const char *rest = FORMAT(printer, "(%s) { return %s; }", param, value);
     return postfix(printer_call(printer, stem, type_text(printer, vector), rest, argument), vector);
+}
+
+static bool has_swizzle_members(const Printer *printer) {
+    return printer->dialect->has & HAS_VECTORS && !printer->dialect->lane;
 }
 
 static Code swizzle_code(Printer *printer, const Expr *swizzle) {
     Code source = expr_code(printer, swizzle->args.items[0]);
     const char *letters = swizzle_letters(printer, swizzle);
-    if (printer->dialect->has & HAS_VECTORS)
+    if (has_swizzle_members(printer))
         return postfix(FORMAT(printer, "%s.%s", as_base(printer, source), letters), swizzle->type);
     Code lanes[MAX_LANES];
     for (uint32_t i = 0; i < swizzle->type->count; i++)
         lanes[i] = code_lane(printer, postfix("a", source.type), swizzle->lanes[i]);
+    const char *value = printer->dialect->swizzle
+                            ? FORMAT(printer, "a%s", printer->dialect->swizzle(printer, swizzle))
+                            : printer->dialect->vector(printer, swizzle->type, lanes).text;
     return gather(printer, FORMAT(printer, "%s_%s", letters, type_tag(printer, source.type)),
-                  declarator_text(printer, source.type, NULL, "a"), swizzle->type, lanes, source.text);
+                  declarator_text(printer, source.type, NULL, "a"), swizzle->type, value, source.text);
 }
 
 static Code span_code(Printer *printer, const Expr *span) {
@@ -191,8 +197,8 @@ static Code span_code(Printer *printer, const Expr *span) {
     for (uint32_t i = 0; i < span->type->count; i++)
         lanes[i] = postfix(FORMAT(printer, "p[%u]", i), first->type);
     return gather(printer, FORMAT(printer, "load_%s", type_tag(printer, span->type)),
-                  FORMAT(printer, "const %s *p", type_text(printer, first->type)), span->type, lanes,
-                  address);
+                  FORMAT(printer, "const %s *p", type_text(printer, first->type)), span->type,
+                  printer->dialect->vector(printer, span->type, lanes).text, address);
 }
 
 static const char *span_store_text(Printer *printer, const Expr *span, const char *value) {
@@ -202,7 +208,8 @@ static const char *span_store_text(Printer *printer, const Expr *span, const cha
         return printer->dialect->vector_store(printer, span->type, address, value);
     StringList stores = {0};
     for (uint32_t i = 0; i < span->type->count; i++)
-        LIST_PUSH(printer->arena, &stores, FORMAT(printer, "p[%u] = w.%s;", i, lane_text(span->type, i)));
+        LIST_PUSH(printer->arena, &stores,
+                  FORMAT(printer, "p[%u] = %s;", i, code_lane(printer, postfix("w", span->type), i).text));
     const char *rest = FORMAT(printer, "(%s *p, %s w) { %s }", type_text(printer, first->type),
                               type_text(printer, span->type), printer_join(printer, &stores, " "));
     return printer_call(printer, FORMAT(printer, "store_%s", type_tag(printer, span->type)), "void", rest,
@@ -210,10 +217,14 @@ static const char *span_store_text(Printer *printer, const Expr *span, const cha
 }
 
 static const char *lane_stores(Printer *printer, const Expr *swizzle, Code vector) {
+    if (printer->dialect->swizzle)
+        return FORMAT(printer, "%s%s = w;", as_base(printer, vector),
+                      printer->dialect->swizzle(printer, swizzle));
     StringList stores = {0};
     for (uint32_t i = 0; i < swizzle->type->count; i++) {
         const char *lane = code_lane(printer, vector, swizzle->lanes[i]).text;
-        LIST_PUSH(printer->arena, &stores, FORMAT(printer, "%s = w.%s;", lane, lane_text(swizzle->type, i)));
+        LIST_PUSH(printer->arena, &stores,
+                  FORMAT(printer, "%s = %s;", lane, code_lane(printer, postfix("w", swizzle->type), i).text));
     }
     return printer_join(printer, &stores, " ");
 }
@@ -236,7 +247,7 @@ static const char *swizzle_store_in_place(Printer *printer, const Expr *swizzle,
 const char *vector_store_text(Printer *printer, const Expr *target, const char *value) {
     if (target->kind == EXPR_SPAN)
         return span_store_text(printer, target, value);
-    if (printer->dialect->has & HAS_VECTORS)
+    if (has_swizzle_members(printer))
         return FORMAT(printer, "%s = %s", swizzle_code(printer, target).text, value);
     const Expr *place = target->args.items[0];
     if (!place_is_addressable(place))

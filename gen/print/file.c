@@ -5,7 +5,7 @@
 static void print_constants(Printer *printer) {
     uint32_t before = printer->lines;
     LIST_EACH(global, &printer->kernel->globals) {
-        if ((*global)->space == SPACE_CONSTANT)
+        if ((*global)->space == SPACE_CONSTANT && !printer->declarations[(*global)->id].is_argument)
             printer_line(printer, "%s = %s;", var_declaration(printer, *global),
                          expr_initialiser(printer, (*global)->initial));
     }
@@ -36,15 +36,18 @@ static uint32_t count_body_lines(const char *source) {
 Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
     Arena scratch = {0};
     Printed printed = {.language = language};
+    Dialect dialect = *dialect_of(language);
     Printer printer = {.arena = &scratch,
                        .result_arena = arena,
                        .kernel = kernel,
                        .language = language,
-                       .dialect = dialect_of(language),
+                       .dialect = &dialect,
                        .is_cxx = language_has(language, HAS_CXX),
                        .printed = &printed,
                        .names = names_of_vars(&scratch, kernel)};
     functions_plan(&printer);
+    if (dialect.fit)
+        dialect.fit(&printer, &dialect);
     records_define(&printer);
     print_constants(&printer);
     functions_print(&printer);

@@ -36,19 +36,41 @@ static bool symbol_is_taken(const Printer *printer, const Type *owner, const cha
 }
 
 // A struct has each operator once, so that no call depends on overloading. NULL if none is left.
-static const char *free_symbol(const Printer *printer, const Function *helper, const Type *owner) {
+static const char *free_symbol(const Printer *printer, const Function *helper, const HelperForm *form) {
+    const Type *owner = form->owner;
     static const char *const symbols[2][5] = {{"+=", "-=", "*=", "^=", "|="}, {"+", "-", "*", "^", "|"}};
-    for (size_t i = 0; helper->params.count == 2 && i < COUNT_OF(symbols[0]); i++) {
+    for (size_t i = 0; helper->params.count == 2 && !form->takes_item && i < COUNT_OF(symbols[0]); i++) {
         if (!symbol_is_taken(printer, owner, symbols[helper->result != NULL][i]))
             return symbols[helper->result != NULL][i];
     }
     return symbol_is_taken(printer, owner, "()") ? NULL : "()";
 }
 
+typedef struct {
+    const Printer *printer;
+    bool takes_item;
+} Callees;
+
+static void note_callee(void *context, Stmt *stmt) {
+    Callees *callees = context;
+    const Printer *printer = callees->printer;
+    if (stmt->kind == STMT_CALL)
+        callees->takes_item |= printer->forms[helper_position(printer->kernel, stmt->callee)].takes_item;
+}
+
+static bool takes_item(const Printer *printer, const Function *helper) {
+    if (!printer->dialect->item)
+        return false;
+    Callees callees = {printer, function_asks_thread(helper) || function_cooperates(helper)};
+    walk_block(&(Walker){.stmt = note_callee, .context = &callees}, &helper->body);
+    return callees.takes_item;
+}
+
 static HelperForm choose_form(const Printer *printer, size_t position) {
     const Kernel *kernel = printer->kernel;
     const Function *helper = kernel->helpers.items[position];
-    HelperForm plain = {.style = FUNCTION_PLAIN}, form = {.style = helper->style};
+    HelperForm plain = {.style = FUNCTION_PLAIN, .takes_item = takes_item(printer, helper)}, form = plain;
+    form.style = helper->style;
     if (helper->style <= FUNCTION_FORCE_INLINE)
         return form;
     if (!printer->is_cxx)
@@ -66,7 +88,7 @@ static HelperForm choose_form(const Printer *printer, size_t position) {
         form.owner = first->element;
     if (helper->style == FUNCTION_MEMBER)
         return form.owner ? form : plain;
-    form.symbol = form.owner ? free_symbol(printer, helper, form.owner) : NULL;
+    form.symbol = form.owner ? free_symbol(printer, helper, &form) : NULL;
     form.owner = form.symbol ? form.owner : NULL;
     return form;
 }
@@ -109,6 +131,8 @@ static const char *params_text(Printer *printer, const Function *helper, const H
         const char *base = i == 0 && form->style == FUNCTION_TEMPLATE ? "T" : NULL;
         LIST_PUSH(printer->arena, &params, declaration_text(printer, helper->params.items[i], base));
     }
+    if (form->takes_item)
+        LIST_PUSH(printer->arena, &params, printer->dialect->item_param);
     const Type *self = form->owner ? helper->params.items[0]->type : NULL;
     bool is_const = self && (self->is_const || self->space == SPACE_CONSTANT);
     const char *list = params.count || printer->is_cxx ? printer_join(printer, &params, ", ") : "void";
@@ -153,6 +177,8 @@ const char *call_text(Printer *printer, const Stmt *call) {
     StringList arguments = {0};
     for (size_t i = form->owner ? 1 : 0; i < call->args.count; i++)
         LIST_PUSH(printer->arena, &arguments, argument_code(printer, call, i).text);
+    if (form->takes_item)
+        LIST_PUSH(printer->arena, &arguments, printer->dialect->item);
     const char *callee = helper_name(printer, position);
     if (form->style == FUNCTION_OPERATOR)
         callee = object ? object : FORMAT(printer, "F%zu{}", position);
@@ -166,7 +192,7 @@ const char *call_text(Printer *printer, const Stmt *call) {
 
 static void print_helper(Printer *printer, size_t position);
 
-static void print_body(Printer *printer, const Function *function, const Var *self) {
+void function_body_print(Printer *printer, const Function *function, const Var *self) {
     const Kernel *kernel = printer->kernel;
     printer->indent++;
     for (size_t i = 0; i < kernel->helpers.count; i++) {
@@ -174,7 +200,7 @@ static void print_body(Printer *printer, const Function *function, const Var *se
             print_helper(printer, i);
     }
     LIST_EACH(global, &kernel->globals) {
-        if (function == kernel->entry && (*global)->space == SPACE_SHARED)
+        if (function == kernel->entry && (*global)->space == SPACE_SHARED && !printer->dialect->print_entry)
             printer_line(printer, "%s;", var_declaration(printer, *global));
     }
     threads_declare(printer, function);
@@ -203,7 +229,7 @@ static void print_helper(Printer *printer, size_t position) {
     const char *name = helper_name(printer, position), *params = params_text(printer, helper, form);
     if (form->style == FUNCTION_LAMBDA) {
         printer_line(printer, "auto %s = []%s -> %s {", name, params, result_text(printer, helper));
-        print_body(printer, helper, NULL);
+        function_body_print(printer, helper, NULL);
         printer_line(printer, "};");
         return;
     }
@@ -216,7 +242,7 @@ static void print_helper(Printer *printer, size_t position) {
         name = FORMAT(printer, "%s::%s", type_text(printer, form->owner), name);
     printer_line(printer, "%s%s %s%s {", qualifiers_text(printer, form), result_text(printer, helper), name,
                  params);
-    print_body(printer, helper, form->owner ? helper->params.items[0] : NULL);
+    function_body_print(printer, helper, form->owner ? helper->params.items[0] : NULL);
     printer_line(printer, "}");
     if (is_functor) {
         printer->indent--;
@@ -233,12 +259,16 @@ static void print_entry(Printer *printer) {
     const Kernel *kernel = printer->kernel;
     const char *word = type_text(printer, type_scalar(SCALAR_U32));
     walk_block(&(Walker){.expr = note_texture, .context = printer}, &kernel->entry->body);
+    if (printer->dialect->print_entry) {
+        printer->dialect->print_entry(printer);
+        return;
+    }
     printer_line(printer, "%svoid k(%s *%sin, %s *%sout%s%s) {", printer->dialect->entry,
                  pointee_text(printer, word, SPACE_GLOBAL, true), restrict_text(printer, kernel->in),
                  pointee_text(printer, word, SPACE_GLOBAL, false), restrict_text(printer, kernel->out),
                  printer->uses_texture ? ", " : "",
                  printer->uses_texture ? printer->dialect->texture_param : "");
-    print_body(printer, kernel->entry, NULL);
+    function_body_print(printer, kernel->entry, NULL);
     printer_line(printer, "}");
 }
 

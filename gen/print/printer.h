@@ -30,6 +30,7 @@ struct Code {
     Binding binding;
     const Type *type, *c_type;
     bool is_wrapped; // it has the IR's value already, in `type` or in `type` as promoted
+    bool is_narrow;  // C++ may leave it as a bool or a small integer, where C has an int
     bool is_literal; // an integer literal of the value `bits`
     uint64_t bits;
 };
@@ -45,12 +46,14 @@ typedef struct {
     const Type *owner;      // the struct that it is a member of, or NULL
     const char *symbol;     // of a member operator
     const Function *caller; // of a lambda
+    bool takes_item;        // the dialect's item_param
 } HelperForm;
 
 typedef struct {
     bool is_used;
     const Stmt *at;     // the assignment that declares it; NULL for the top of its function
     bool is_loop_local; // `at` is the first clause of a `for`
+    bool is_argument;   // a constant that the dialect's print_entry declares
 } Declaration;
 
 // The indices of a place, where they have to be computed ahead of it.
@@ -147,6 +150,9 @@ const char *vector_store_text(Printer *printer, const Expr *target, const char *
 
 // threads.c
 const char *thread_name(const Printer *printer, ThreadQuery query);
+// Whether the function itself needs the rest of its group: at a barrier, or in a collective operation.
+bool function_cooperates(const Function *function);
+bool function_asks_thread(const Function *function);
 void threads_declare(Printer *printer, const Function *function);
 
 // scopes.c
@@ -164,4 +170,5 @@ void functions_plan(Printer *printer);
 void members_declare(Printer *printer, const Type *record);
 const char *call_text(Printer *printer, const Stmt *call);
 const char *var_declaration(Printer *printer, const Var *var);
+void function_body_print(Printer *printer, const Function *function, const Var *self);
 void functions_print(Printer *printer);

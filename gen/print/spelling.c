@@ -188,6 +188,9 @@ static Code inline_code(Printer *printer, Use *use) {
     if (spelling->form == FORM_OPERATOR)
         drop_suffixes(printer, use);
     Code code = code_of(expand(printer, use), template_binding(text), use->result);
+    code.is_narrow = code.binding == BINDS_COMPARE || code.binding == BINDS_LOGIC_AND ||
+                     code.binding == BINDS_LOGIC_OR || *text == '!' ||
+                     (code.binding == BINDS_CONDITIONAL && use->result->scalar <= SCALAR_I32);
     if (spelling->yields && use->t->kind == TYPE_SCALAR) {
         code.c_type = letter_type(use, spelling->yields);
         code.is_wrapped = code.c_type == code.type ||
@@ -217,16 +220,20 @@ static const char *asm_body(Printer *printer, const Use *use) {
 
 static Code use_code(Printer *printer, Use *use);
 
+static bool is_short_product(const Expr *operation) {
+    return operation->op == OP_MUL && operation->type->scalar == SCALAR_U16;
+}
+
 static const char *lanewise_body(Printer *printer, const Use *use) {
+    const Expr *operation = use->operation;
     Code lanes[MAX_LANES];
     for (uint32_t lane = 0; lane < use->t->count; lane++) {
         Use each = *use;
         each.t = type_scalar(use->t->scalar);
         each.result = type_scalar(use->result->scalar);
         // Lanes are not promoted, so the product of two u16 wraps there, and would overflow here as an int.
-        if (use->operation->op == OP_MUL && each.t->scalar == SCALAR_U16)
-            each.spelling =
-                op_spelling(OP_MUL, use->operation->spelling, printer->language, each.t, each.result, true);
+        each.spelling = op_spelling(operation->op, operation->spelling, printer->language, each.t,
+                                    each.result, operation->guarded || is_short_product(operation));
         for (size_t i = 0; i < use->operation->args.count; i++) {
             if (use->operands[i].type->kind == TYPE_VECTOR)
                 each.operands[i] = code_lane(printer, use->operands[i], lane);
@@ -273,12 +280,18 @@ static Code support_code(Printer *printer, const Use *use, const char *(*make_bo
                    BINDS_POSTFIX, use->result);
 }
 
-static bool is_lanewise(const Printer *printer, const Spelling *spelling, const Type *t) {
-    return t->kind == TYPE_VECTOR && !spelling_is_native(spelling, printer->language, t);
+// A kernel's vectors may do less than its language's can. A C++ library may multiply lanes as ints.
+static bool is_lanewise(const Printer *printer, const Expr *operation, const Spelling *spelling,
+                        const Type *t) {
+    const Dialect *dialect = printer->dialect;
+    return t->kind == TYPE_VECTOR &&
+           (!spelling_is_native(spelling, printer->language, t) || !(dialect->has & HAS_VECTORS) ||
+            (spelling->flags & SPELLING_NO_SCALARS && dialect->lane && !dialect->swizzle) ||
+            (printer->is_cxx && is_short_product(operation)));
 }
 
 static Code use_code(Printer *printer, Use *use) {
-    if (is_lanewise(printer, use->spelling, use->t))
+    if (is_lanewise(printer, use->operation, use->spelling, use->t))
         return support_code(printer, use, lanewise_body);
     switch (use->spelling->form) {
     case FORM_OPERATOR:
@@ -311,7 +324,7 @@ Code operation_code(Printer *printer, const Expr *operation) {
 const char *operation_compound_symbol(Printer *printer, const Expr *operation) {
     const Spelling *spelling = expr_spelling(operation, printer->language);
     REQUIRE(spelling);
-    if (spelling->form != FORM_OPERATOR || is_lanewise(printer, spelling, operation->type) ||
+    if (spelling->form != FORM_OPERATOR || is_lanewise(printer, operation, spelling, operation->type) ||
         !text_starts_with(spelling->text, "$a "))
         return NULL;
     const char *middle = spelling->text + OPERAND_LENGTH;

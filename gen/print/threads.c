@@ -57,6 +57,26 @@ static void note_query(void *context, Expr **slot) {
         queries->asked |= 1u << simplest(queries->kernel, (ThreadQuery)(*slot)->index);
 }
 
+static void note_cooperation(void *context, Stmt *stmt) {
+    *(bool *)context |= stmt->kind == STMT_BARRIER || stmt->kind == STMT_WARP || stmt->by_subgroup;
+}
+
+bool function_cooperates(const Function *function) {
+    bool cooperates = false;
+    walk_block(&(Walker){.stmt = note_cooperation, .context = &cooperates}, &function->body);
+    return cooperates;
+}
+
+static void note_thread(void *context, Expr **slot) {
+    *(bool *)context |= (*slot)->kind == EXPR_THREAD;
+}
+
+bool function_asks_thread(const Function *function) {
+    bool asks = false;
+    walk_block(&(Walker){.expr = note_thread, .context = &asks}, &function->body);
+    return asks;
+}
+
 void threads_declare(Printer *printer, const Function *function) {
     Queries queries = {printer->kernel, 0};
     walk_block(&(Walker){.expr = note_query, .context = &queries}, &function->body);

@@ -25,7 +25,7 @@ static void test_expected_output(NO_STATE) {
         const Kernel *kernel =
             ir_text_kernel(&arena, ir_text_load(&arena, arena_format(&arena, "%s.ir", stem)));
         Evaluation evaluation = evaluate(&arena, kernel, NULL);
-        assert_int_equal(kernel_traits(kernel).languages, cases[i].languages);
+        assert_int_equal(kernel_traits(kernel).languages & IN_BOTH, cases[i].languages);
         for (Language language = 0; language < LANG_COUNT; language++) {
             if (!(cases[i].languages >> language & 1))
                 continue;

@@ -37,7 +37,8 @@ static void test_seeds(NO_STATE) {
         assert_int_equal(evaluation.out[seeds[i].word], seeds[i].value);
         assert_string_equal(evaluation_tier(&evaluation, LANG_CUDA), seeds[i].cuda_tier);
         assert_true(features_has(&traits.features, seeds[i].family));
-        assert_int_equal(traits.languages, seeds[i].languages);
+        assert_int_equal(traits.languages & IN_BOTH, seeds[i].languages);
+        assert_true(traits.languages & IN_SYCL);
         assert_holds(print_kernel(&arena, kernel, LANG_CUDA).source, seeds[i].shape);
         arena_free(&arena);
     }

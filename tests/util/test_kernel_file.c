@@ -108,7 +108,7 @@ static void faults_get_their_line_and_cause(NO_STATE) {
         {"// shared: 16\n", "OpenCL passes local memory"},
         {"// tolerance: 5%\n", "not a fraction"},
         {"// arg: in flaot x = 1\n", "did you mean 'float'?"},
-        {"// arg: out float3 x[1]\n", "4 lanes in OpenCL and 3 in CUDA"},
+        {"// arg: out float3 x[1]\n", "4 lanes in OpenCL, 3 in CUDA"},
         {"// arg: float x[4]\n", "a buffer starts with"},
         {"// arg: char c = 128\n", "does not fit in 8 signed bits"},
         {"// arg: uint c = -1\n", "does not fit in 32 unsigned bits"},

@@ -1,5 +1,6 @@
 #include "exec/backend/command/compiler.h"
 
+#include "exec/backend/harness/harness.h"
 #include "exec/backend/options.h"
 #include "exec/discover/paths.h"
 #include "util/hash.h"
@@ -94,6 +95,14 @@ const char *language_probe_file(Arena *arena, Language language, const Launch *l
     kernel_file_write_header(&file, launch, expected, NULL);
     buffer_puts(&file, language_facts(language)->probe);
     return buffer_take(&file, arena);
+}
+
+void compiler_add_main(Arena *arena, const Compiler *compiler, Request *request) {
+    const char *host_main = (const char *)language_words(compiler->description.language)->host_main;
+    if (!host_main || compiler->description.output != OUTPUT_PROGRAM)
+        return;
+    request->code = arena_format(arena, "%s\n%s", request->code, host_main);
+    request->code_size = strlen(request->code);
 }
 
 // An -arch among them takes the place of {arch}.

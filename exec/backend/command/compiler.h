@@ -22,6 +22,8 @@ uint64_t files_stamp(const StringList *files);
 // on PATH keep their bare names.
 void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, const char *options,
                       bool as_written, Request *request);
+// Appends the language's main() to the request's code, where a program needs it.
+void compiler_add_main(Arena *arena, const Compiler *compiler, Request *request);
 // The language's trivial kernel with a header, as every other {source} has.
 const char *language_probe_file(Arena *arena, Language language, const Launch *launch);
 // The words, with the path of their program.

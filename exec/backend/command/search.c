@@ -64,6 +64,7 @@ static Request compile_request(Arena *arena, const Compiler *compiler, const cha
                                             asks_floats ? float_probe : ""),
                        .file_name = arena_format(arena, "k.%s", language_extension(description->language))};
     request.code_size = strlen(request.code);
+    compiler_add_main(arena, compiler, &request);
     compiler_request(
         arena, compiler, arch,
         arena_format(arena, "%s %s", description->levels.items[0].options, unfused ? UNFUSED_OPTION : ""),

@@ -121,8 +121,10 @@ const Harness *harness_for(const Sighting *sighting) {
 
 const LanguageWords *language_words(Language language) {
     static const LanguageWords words[] = {
-        [LANG_OPENCL] = {"kernel.cl", "OpenCL C", "c", "work-group", "work-item", "an RGBA image"},
-        [LANG_CUDA] = {"kernel.cu", "CUDA", "cuda", "block", "thread", "a texture object"},
+        [LANG_OPENCL] = {"kernel.cl", "OpenCL C", "c", "work-group", "work-item", "an RGBA image", NULL},
+        [LANG_CUDA] = {"kernel.cu", "CUDA", "cuda", "block", "thread", "a texture object", NULL},
+        [LANG_SYCL] = {"kernel.cpp", "SYCL", "cpp", "work-group", "work-item", "plain memory",
+                       TEMPLATE_SYCL_MAIN},
     };
     _Static_assert(COUNT_OF(words) == LANG_COUNT, "each language has a row");
     return &words[language];

@@ -25,6 +25,8 @@ typedef struct {
 // A report's words for a language.
 typedef struct {
     const char *kernel_file, *title, *fence, *group, *thread, *texture;
+    // Where kernels bring their own host code: what follows one to make a runner of it. Else NULL.
+    const unsigned char *host_main;
 } LanguageWords;
 
 typedef struct {
@@ -67,4 +69,4 @@ void harness_define_text(Buffer *out, const char *name, const char *text);
 
 // The files of templates/, which the build turns into strings.
 extern const unsigned char TEMPLATE_INCLUDES[], TEMPLATE_COMMON[], TEMPLATE_OPENCL[], TEMPLATE_CUDA[],
-    TEMPLATE_COMMAND[];
+    TEMPLATE_COMMAND[], TEMPLATE_SYCL_MAIN[];
