@@ -12,6 +12,7 @@ enum {
     MUTANT_PERCENT = 30,
     MUTANT_ATTEMPTS = 8,
     EVALUATION_SAMPLE = 16, // one kernel in so many is evaluated once more, to time the evaluator
+    BATCH_TIME = 4,         // a whole batch is started only with so many of its target's quick_seconds left
 };
 
 void fuzz_judge(const Parts *parts, const Target *target, const TrialSetup *setup, const Origin *origin,
@@ -35,46 +36,89 @@ void fuzz_judge(const Parts *parts, const Target *target, const TrialSetup *setu
         filing_handle(parts, target, setup, origin, trial);
 }
 
-static bool try_at(const Parts *parts, const Target *target, size_t level, const Origin *origin,
-                   const Kernel *kernel, const Evaluation *evaluation) {
+// A kernel, on its way through the levels of one target.
+typedef struct {
+    Origin origin;
+    const Kernel *kernel;
+    Evaluation evaluation;
+    bool ran; // there was a verdict
+} Subject;
+typedef LIST_OF(Subject *) SubjectList;
+
+static void try_together(Arena *arena, const TrialSetup *setup, SubjectList subjects, Trial *trials) {
+    Case *cases = ARENA_ARRAY(arena, Case, subjects.count);
+    for (size_t i = 0; i < subjects.count; i++)
+        cases[i] =
+            case_of_kernel(arena, &setup->job, subjects.items[i]->kernel, &subjects.items[i]->evaluation);
+    trial_run_joined(arena, setup, cases, trials, subjects.count, 1);
+}
+
+// Of a kernel in company, only a pass is believed.
+static Trial try_alone(Arena *arena, const TrialSetup *setup, const Subject *subject, const Trial *first) {
+    if (trial_passed(first) || first->trouble == TROUBLE_CANCELLED || !(first->in_company || first->trouble))
+        return *first;
+    Trial alone = setup_try(arena, setup, subject->kernel, &subject->evaluation);
+    alone.failed_in_company = first->failed_in_company || (trial_failed(first) && trial_passed(&alone));
+    alone.compile_seconds += first->compile_seconds;
+    alone.run_seconds += first->run_seconds;
+    return alone;
+}
+
+static void try_at(const Parts *parts, const Target *target, size_t level, SubjectList subjects) {
     Arena arena = {0};
     TrialSetup setup = compilers_setup(&parts->run->settings.compilers, target, &target->levels[level]);
+    Trial *trials = ARENA_ARRAY(&arena, Trial, subjects.count);
     double began = clock_monotonic();
-    Trial trial;
-    UNLOCKED(parts->run, trial = setup_try(&arena, &setup, kernel, evaluation));
-    fuzz_judge(parts, target, &setup, origin, &trial, clock_monotonic() - began);
+    UNLOCKED(parts->run, try_together(&arena, &setup, subjects, trials));
+    double waited = (clock_monotonic() - began) / (double)subjects.count;
+    for (size_t i = 0; i < subjects.count; i++) {
+        Subject *subject = subjects.items[i];
+        UNLOCKED(parts->run, trials[i] = try_alone(&arena, &setup, subject, &trials[i]));
+        fuzz_judge(parts, target, &setup, &subject->origin, &trials[i], waited);
+        subject->ran |= !trials[i].trouble;
+    }
     arena_free(&arena);
-    return !trial.trouble;
+}
+
+static bool seed_has_level(const Compilers *compilers, const Target *target, uint64_t seed, size_t level) {
+    if (compilers->levels.count > 0)
+        return compilers_uses_level(compilers, &target->levels[level]);
+    Pcg pcg = pcg_seed(hash_mix(seed), hash_text(0, "level"));
+    return level == 0 || (pcg_percent(&pcg, SECOND_LEVEL_PERCENT) &&
+                          level == pcg_between(&pcg, 1, (uint32_t)target->level_count - 1));
+}
+
+static void try_at_their_levels(const Parts *parts, const Target *target, SubjectList subjects) {
+    Arena arena = {0};
+    for (size_t level = 0; level < target->level_count; level++) {
+        SubjectList chosen = {0};
+        LIST_EACH(subject, &subjects)
+            if (seed_has_level(&parts->run->settings.compilers, target, (*subject)->origin.seed, level))
+                LIST_PUSH(&arena, &chosen, *subject);
+        if (chosen.count && outages_level_works(parts->outages, target, level))
+            try_at(parts, target, level, chosen);
+        else if (!outages_level_is_left_out(parts->outages, target, level))
+            stats_tally(parts->stats, target)->skipped += chosen.count;
+    }
+    arena_free(&arena);
 }
 
 bool fuzz_try(const Parts *parts, const Target *target, const Origin *origin, const Kernel *kernel,
               const Evaluation *evaluation) {
-    const Compilers *compilers = &parts->run->settings.compilers;
-    Pcg pcg = pcg_seed(hash_mix(origin->seed), hash_text(0, "level"));
-    size_t second = pcg_percent(&pcg, SECOND_LEVEL_PERCENT) && target->level_count > 1
-                        ? pcg_between(&pcg, 1, (uint32_t)target->level_count - 1)
-                        : 0;
-    bool ran = false;
-    for (size_t level = 0; level < target->level_count; level++) {
-        if (compilers->levels.count > 0 ? !compilers_uses_level(compilers, &target->levels[level])
-                                        : level != 0 && level != second)
-            continue;
-        if (outages_level_works(parts->outages, target, level))
-            ran |= try_at(parts, target, level, origin, kernel, evaluation);
-        else if (!outages_level_is_left_out(parts->outages, target, level))
-            stats_tally(parts->stats, target)->skipped++;
-    }
-    return ran;
+    Subject subject = {*origin, kernel, *evaluation, false};
+    try_at_their_levels(parts, target, (SubjectList){(Subject *[]){&subject}, 1, 1});
+    return subject.ran;
 }
 
 static const Target *next_in_range(const Parts *parts) {
-    for (; !queue_is_closed(parts->queue); seeds_skip(parts->seeds)) {
+    while (!queue_is_closed(parts->queue)) {
         const Target *target = seeds_turn(parts->seeds);
         if (outages_target_works(parts->outages, target))
             return queue_is_full(parts->queue, target) ? NULL : target;
         if (outages_are_hopeless(parts->outages))
             break;
         stats_tally(parts->stats, target)->skipped++;
+        seeds_skip(parts->seeds, target);
     }
     return NULL;
 }
@@ -95,21 +139,23 @@ static const Target *pick_target(const Parts *parts, Arena *arena) {
     return share ? share->target : NULL;
 }
 
-// Steers and focuses the recipe, and returns the level to try it at.
-static size_t adapt(const Parts *parts, Arena *arena, const Target *target, Recipe *recipe) {
-    Schedule *schedule = &parts->run->schedule;
-    const Share *share = run_share(parts->run, target);
+static size_t pick_level(const Parts *parts, Arena *arena, const Target *target) {
     bool *open = ARENA_ARRAY(arena, bool, target->level_count);
     for (size_t i = 0; i < target->level_count; i++)
         open[i] = compilers_uses_level(&parts->run->settings.compilers, &target->levels[i]) &&
                   outages_level_works(parts->outages, target, i);
+    return schedule_pick_level(&parts->run->schedule, run_share(parts->run, target), open);
+}
+
+// Steers and focuses the recipe.
+static void adapt(const Parts *parts, const Target *target, Recipe *recipe) {
+    Schedule *schedule = &parts->run->schedule;
     steering_draw(bugs_steering(parts->bugs, target->compiler), &schedule->pcg, &recipe->avoid);
     if (features_empty(&recipe->focus)) {
-        recipe->focus = schedule_pick_focus(schedule, share);
+        recipe->focus = schedule_pick_focus(schedule, run_share(parts->run, target));
         for (size_t i = 0; i < COUNT_OF(recipe->focus.words); i++)
             recipe->focus.words[i] &= ~recipe->avoid.words[i];
     }
-    return schedule_pick_level(schedule, share, open);
 }
 
 // A kernel of the corpus that the job takes, or NULL. Its name goes into the recipe's text, after `role`.
@@ -152,8 +198,7 @@ static const Kernel *make_kernel(const Parts *parts, Arena *arena, const Job *jo
     return kernel;
 }
 
-// Returns whether there was a verdict.
-static bool fuzz_seed(const Parts *parts, Arena *arena, const Target *target, uint64_t seed) {
+static Subject *make_subject(const Parts *parts, Arena *arena, const Target *target, uint64_t seed) {
     Run *run = parts->run;
     Job job = compilers_setup(&run->settings.compilers, target, NULL).job;
     Recipe recipe = job_recipe(&job, seed);
@@ -161,38 +206,61 @@ static bool fuzz_seed(const Parts *parts, Arena *arena, const Target *target, ui
     for (size_t i = 0; i < COUNT_OF(recipe.avoid.words); i++)
         recipe.avoid.words[i] |= run->settings.avoid.words[i];
     recipe.size = run->settings.size;
-    size_t level = run->is_fixed ? 0 : adapt(parts, arena, target, &recipe);
+    if (!run->is_fixed)
+        adapt(parts, target, &recipe);
 
     double since = clock_thread_cpu();
-    Origin origin;
-    Evaluation evaluation;
-    const Kernel *kernel = make_kernel(parts, arena, &job, &recipe, &origin, &evaluation);
+    Subject *subject = ARENA_NEW(arena, Subject);
+    subject->kernel = make_kernel(parts, arena, &job, &recipe, &subject->origin, &subject->evaluation);
     // The generator evaluates as it goes, so the evaluator's part of that time has to be measured apart.
     double generated = clock_thread_cpu();
     bool is_sample = hash_mix(seed) % EVALUATION_SAMPLE == 0;
     if (is_sample)
-        UNLOCKED(run, evaluate(arena, kernel, NULL));
+        UNLOCKED(run, evaluate(arena, subject->kernel, NULL));
     double now = clock_thread_cpu();
     stats_charge(parts->stats, target, COST_GENERATE, now - since);
     stats_charge(parts->stats, NULL, COST_EVALUATE, is_sample ? EVALUATION_SAMPLE * (now - generated) : 0);
+    return subject;
+}
 
-    return run->is_fixed ? fuzz_try(parts, target, &origin, kernel, &evaluation)
-                         : try_at(parts, target, level, &origin, kernel, &evaluation);
+// Company may hide a failure, so a gate has none. A batch that --time cuts short is lost, so they shrink
+// towards the end.
+static size_t batch_size(const Run *run, const Target *target) {
+    double part = 1;
+    if (run->settings.seconds > 0 && !run->is_fixed)
+        part = fmin((run->settings.seconds - run_elapsed(run)) / (BATCH_TIME * target->quick_seconds), 1);
+    return run->settings.is_gate ? 1 : (size_t)fmax(part * target->batch, 1);
+}
+
+// Returns whether there was a seed.
+static bool fuzz_batch(const Parts *parts, Arena *arena, const Target *target) {
+    Run *run = parts->run;
+    size_t most = batch_size(run, target), level = run->is_fixed ? 0 : pick_level(parts, arena, target);
+    Seed *seeds = ARENA_ARRAY(arena, Seed, most);
+    size_t count = seeds_take(parts->seeds, target, most, seeds);
+    if (!count)
+        return false;
+    double began = run_elapsed(run);
+    schedule_begin(run_share(run, target), began);
+    SubjectList subjects = {0};
+    for (size_t i = 0; i < count && !run_is_cancelled(run); i++)
+        LIST_PUSH(arena, &subjects, make_subject(parts, arena, target, seeds[i].value));
+    if (run->is_fixed)
+        try_at_their_levels(parts, target, subjects);
+    else if (subjects.count)
+        try_at(parts, target, level, subjects);
+    schedule_end(run_share(run, target), began);
+    for (size_t i = 0; i < subjects.count; i++) {
+        stats_tally(parts->stats, target)->kernels += subjects.items[i]->ran;
+        stats_count_kernels(parts->stats, subjects.items[i]->ran && seeds[i].is_new, 0);
+    }
+    return true;
 }
 
 bool fuzz_next(const Parts *parts) {
     Arena arena = {0};
     const Target *target = parts->run->is_fixed ? next_in_range(parts) : pick_target(parts, &arena);
-    uint64_t seed;
-    bool is_new, has_seed = target && seeds_take(parts->seeds, &seed, &is_new);
-    if (has_seed) {
-        double began = run_elapsed(parts->run);
-        schedule_begin(run_share(parts->run, target), began);
-        bool ran = fuzz_seed(parts, &arena, target, seed);
-        schedule_end(run_share(parts->run, target), began);
-        stats_tally(parts->stats, target)->kernels += ran;
-        stats_count_kernels(parts->stats, ran && is_new, 0);
-    }
+    bool worked = target && fuzz_batch(parts, &arena, target);
     arena_free(&arena);
-    return has_seed;
+    return worked;
 }

@@ -1,4 +1,4 @@
-// Chooses the next kernel, makes it, and tries it.
+// Chooses the next kernels, as many as share a compile, makes them, and tries them.
 //
 // In a fixed range every seed runs on every target, and each choice is a function of the seed. Otherwise the
 // schedule picks the target, the level and the focus, and steering picks what to avoid.

@@ -29,9 +29,10 @@ static void append(json_t *array, json_t *value) {
 }
 
 static json_t *tally_to_json(const Tally *tally) {
-    return json_pack("{so so so so so so}", "kernels", count(tally->kernels), "runs", count(tally->runs),
+    return json_pack("{so so so so so so so}", "kernels", count(tally->kernels), "runs", count(tally->runs),
                      "failures", count(tally->failures), "known_hits", count(tally->known_hits),
-                     "unsupported", count(tally->unsupported), "troubles", count(tally->troubles));
+                     "unsupported", count(tally->unsupported), "troubles", count(tally->troubles),
+                     "failures_in_company", count(tally->in_company));
 }
 
 static json_t *cpu_to_json(const CampaignReport *report) {

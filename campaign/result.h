@@ -31,9 +31,10 @@ typedef struct {
     uint64_t kernels;
     uint64_t runs; // of generated and replayed kernels, that came to a verdict
     uint64_t failures, known_hits, unsupported, troubles;
-    uint64_t judged;  // failures that came to a bucket or a finding of the baseline
-    uint64_t flaky;   // failures that came again, but not every time
-    uint64_t skipped; // runs of a fixed range that were not made while the target or a level was set aside
+    uint64_t judged;     // failures that came to a bucket or a finding of the baseline
+    uint64_t flaky;      // failures that came again, but not every time
+    uint64_t in_company; // failures that showed only where kernels shared a compile
+    uint64_t skipped;    // runs of a fixed range that were not made while the target or a level was set aside
     double known_seconds; // of CPU, spent on finding and recognising bugs that were known already
 } Tally;
 

@@ -69,6 +69,7 @@ void stats_count_trial(Stats *stats, const Target *target, const Trial *trial, c
     tally->troubles += trial->trouble && trial->trouble != TROUBLE_CANCELLED;
     tally->unsupported += !trial->trouble && trial->verdict == VERDICT_UNSUPPORTED;
     tally->failures += trial_failed(trial);
+    tally->in_company += trial->failed_in_company;
     if (!trial->trouble)
         coverage_record(counted, trial, features);
 }
@@ -151,6 +152,7 @@ static void add_tally(Tally *sum, const Tally *more) {
     sum->unsupported += more->unsupported;
     sum->judged += more->judged;
     sum->flaky += more->flaky;
+    sum->in_company += more->in_company;
     sum->skipped += more->skipped;
     sum->troubles += more->troubles;
 }

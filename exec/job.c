@@ -40,4 +40,5 @@ void result_free(JobResult *result) {
     buffer_free(&result->log);
     buffer_free(&result->printed);
     buffer_free(&result->code);
+    buffer_free(&result->binary);
 }

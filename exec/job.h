@@ -8,6 +8,8 @@
 // Among waiting jobs, the highest goes first, then the oldest.
 typedef enum { PRIORITY_LOW = -1, PRIORITY_NORMAL = 0, PRIORITY_HIGH = 1 } Priority;
 
+typedef struct JobResult JobResult;
+
 // Zero is the default of every field after `launch`.
 typedef struct {
     const Target *target;
@@ -35,6 +37,10 @@ typedef struct {
     // `detail`.
     bool check;
     Variation variation; // of an interpreted run. If it passes, `detail` is the first line that varied, or 0
+
+    // See batch.h. A joint job only compiles, and its result keeps what a later job needs to run each kernel.
+    bool is_joint;
+    const JobResult *compiled; // such a result; the back end then skips its compile
 } Job;
 
 // For a shell, in a folder that holds the source as kernel.EXTENSION. Each is "" where the job has no such
@@ -58,7 +64,7 @@ typedef enum {
 const char *trouble_name(Trouble trouble);
 
 // Zero it before its first use. It can be passed to pool_run again and again, and is freed once.
-typedef struct {
+struct JobResult {
     Trouble trouble; // look here first: with trouble, the verdict is VERDICT_UNSUPPORTED and means nothing
     // VERDICT_PASS means only that the kernel ran: see result_judge. A write just outside a buffer is a
     // kernel crash. Runaway memory is a crash. A launch that is too big for the device is unsupported.
@@ -68,13 +74,17 @@ typedef struct {
     bool interpreted;   // the verdict or the output is the interpreter's
     bool only_compiled; // so there is no output
     bool misuse;        // unsupported because an option was refused, or the launch does not fit the kernel
-    Buffer output;      // the output buffers, joined
+    bool in_company;    // it was compiled with other kernels
+    // A compile with others failed as none of them does alone. One of their results says so.
+    bool failed_in_company;
+    Buffer output;  // the output buffers, joined
     Buffer log;     // the build log, and all else that the vendor's code printed; cut in the middle if long
     Buffer printed; // the kernel's printf; likewise
     Buffer code;    // the output of the stage that has one
+    Buffer binary;  // of a joint job
     double compile_seconds, run_seconds; // CPU time
     double wall_seconds;                 // without the wait for a turn
-} JobResult;
+};
 
 // The verdict, with a pass turned into VERDICT_WRONG_CODE if the output is not the `count` expected words.
 // Then `first_wrong`, unless NULL, is the index of the first word that differs.

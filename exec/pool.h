@@ -23,6 +23,8 @@ Pool *pool_create(const PoolSettings *settings, Error *error);
 // Ends the workers and removes their files. No call may be in progress.
 void pool_destroy(Pool *pool);
 unsigned pool_jobs(const Pool *pool);
+// The job's own, or else the pool's.
+double pool_compile_limit(const Pool *pool, const Job *job);
 
 void pool_run(Pool *pool, const Job *job, JobResult *result);
 // Runs the jobs in parallel, starting them in order, and returns when all are done.

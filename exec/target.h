@@ -79,6 +79,7 @@ struct Target {
     const char *kind; // targets of one kind divide its weight: its share of a campaign's time
     double weight;
     double quick_seconds; // more than a small kernel takes to compile, even in a new worker
+    unsigned batch;       // how many kernels are worth giving one compile; 0 for one
 
     // The back end's own, but that any may be shown.
     const char *platform;                  // OpenCL: CL_PLATFORM_NAME; else NULL

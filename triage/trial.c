@@ -1,5 +1,7 @@
 #include "triage/trial.h"
 
+#include "exec/batch.h"
+
 Trial trial_of_result(Arena *arena, const Case *test, const Job *job, const JobResult *result) {
     Trial trial = {.of = *test,
                    .options = job->options,
@@ -11,6 +13,8 @@ Trial trial_of_result(Arena *arena, const Case *test, const Job *job, const JobR
                    .code = arena_strdup(arena, buffer_text(&result->code)),
                    .signal = result->signal,
                    .interpreted = result->interpreted,
+                   .in_company = result->in_company,
+                   .failed_in_company = result->failed_in_company,
                    .compile_seconds = result->compile_seconds,
                    .run_seconds = result->run_seconds};
     if (result->verdict == VERDICT_PASS && !job->compile_only) {
@@ -20,7 +24,9 @@ Trial trial_of_result(Arena *arena, const Case *test, const Job *job, const JobR
     return trial;
 }
 
-void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count) {
+// With `threads`, there is one setup and the cases are joined.
+static void run_cases(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count,
+                      unsigned threads) {
     static const JobResult not_run = {.verdict = VERDICT_UNSUPPORTED,
                                       .detail = "the target lacks what the kernel needs"};
     Job *jobs = ARENA_ARRAY(arena, Job, count);
@@ -28,9 +34,9 @@ void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, 
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++)
         if (cases[i].source)
-            jobs[wanted++] = case_job(arena, &cases[i], setups[i].job);
-    if (wanted == 1)
-        pool_run(setups->pool, jobs, results);
+            jobs[wanted++] = case_job(arena, &cases[i], setups[threads ? 0 : i].job);
+    if (threads)
+        batch_run(setups->pool, jobs, results, wanted, threads);
     else if (wanted)
         pool_run_batch(setups->pool, jobs, results, wanted);
     for (size_t i = 0; i < count; i++) {
@@ -41,6 +47,15 @@ void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, 
         trials[i] = trial_of_result(arena, &cases[i], jobs++, results);
         result_free(results++);
     }
+}
+
+void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count) {
+    run_cases(arena, setups, cases, trials, count, 0);
+}
+
+void trial_run_joined(Arena *arena, const TrialSetup *setup, const Case *cases, Trial *trials, size_t count,
+                      unsigned threads) {
+    run_cases(arena, setup, cases, trials, count, threads);
 }
 
 Trial trial_run(Arena *arena, const TrialSetup *setup, const Kernel *kernel, const Evaluation *evaluation) {

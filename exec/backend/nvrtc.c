@@ -395,7 +395,7 @@ static void run(Steps *steps) {
     if (job->start_from && !job->stop_after)
         wrap_ptx(steps);
     if (!job->start_from || !job->stop_after) {
-        if (!compile(steps) || job->compile_only)
+        if (!(job->compiled || compile(steps)) || job->compile_only)
             return;
         // With -arch=compute_N there is no cubin, and the driver assembles the PTX.
         steps_pass_on(steps, interpreted || !steps->answer.reply.parts[PART_BINARY].length ? PART_CODE

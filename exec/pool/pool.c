@@ -98,6 +98,10 @@ unsigned pool_jobs(const Pool *pool) {
     return pool->settings.jobs;
 }
 
+double pool_compile_limit(const Pool *pool, const Job *job) {
+    return job->compile_limit > 0 ? job->compile_limit : pool->settings.compile_limit;
+}
+
 void pool_cancel(Pool *pool) {
     int saved_errno = errno;
     if (!atomic_exchange(&pool->cancelled, true))
@@ -155,6 +159,7 @@ void pool_run(Pool *pool, const Job *job, JobResult *result) {
     if (!pool_cancelled(pool)) {
         double began = clock_monotonic();
         Job own = *job;
+        own.compile_limit = pool_compile_limit(pool, job);
         result->only_compiled = own.compile_only |= job->target->only_compiles;
         Steps steps = steps_begin(&pool->settings, &pool->roster, pool->cancel_fd, &own, result, &cost);
         job->target->backend->run(&steps);
@@ -162,7 +167,7 @@ void pool_run(Pool *pool, const Job *job, JobResult *result) {
         result->wall_seconds = clock_monotonic() - began;
     }
     gate_leave(&pool->gate);
-    cost.runs = !result->trouble;
+    cost.runs = !result->trouble && !job->is_joint;
     cost.troubles = result->trouble && result->trouble != TROUBLE_CANCELLED;
     cost.last_active = result->trouble ? 0 : clock_unix();
     record(pool, job->target, &cost);

@@ -8,6 +8,10 @@ enum {
     GPU_MEMORY_SHARES = 5, // workers of each library and variant may fill one
 };
 
+static void append_part(Buffer *to, const Buffer *from) {
+    buffer_append(to, buffer_text(from), from->length);
+}
+
 Steps steps_begin(const PoolSettings *settings, Roster *roster, int cancel_fd, const Job *job,
                   JobResult *result, PoolStats *cost) {
     REQUIRE(job->launch || job->compile_only);
@@ -28,13 +32,17 @@ Steps steps_begin(const PoolSettings *settings, Roster *roster, int cancel_fd, c
         request->launch = *job->launch;
     Limits *limits = &request->flags.limits;
     limits->seconds[PHASE_SETUP] = SETUP_LIMIT_SECONDS;
-    limits->seconds[PHASE_COMPILE] = job->compile_limit > 0 ? job->compile_limit : settings->compile_limit;
+    limits->seconds[PHASE_COMPILE] = job->compile_limit;
     limits->seconds[PHASE_RUN] = job->run_limit > 0 ? job->run_limit : settings->run_limit;
     limits->memory_mb[PHASE_COMPILE] = limits->memory_mb[PHASE_RUN] = settings->memory_limit_mb;
     request->flags.compile_only = job->compile_only;
     request->flags.users_kernel = job->users_kernel;
     request->flags.check = job->check;
     request->flags.is_compiled = job->start_from != NULL;
+    if (job->compiled) {
+        append_part(&steps.answer.reply.parts[PART_CODE], &job->compiled->code);
+        append_part(&steps.answer.reply.parts[PART_BINARY], &job->compiled->binary);
+    }
     return steps;
 }
 
@@ -95,10 +103,6 @@ static Answer ask_worker(Steps *steps, const Need *need) {
     return answer;
 }
 
-static void append_part(Buffer *to, const Buffer *from) {
-    buffer_append(to, buffer_text(from), from->length);
-}
-
 bool steps_take(Steps *steps, const Need *need) {
     Answer answer = ask_worker(steps, need);
     // Only a refusal shows that workers must take turns: behind a sharing service, such a GPU takes them all.
@@ -133,6 +137,8 @@ void steps_end(Steps *steps) {
         else
             reply_trouble(reply, TROUBLE_WORKER, "the worker's output has the wrong size");
     }
+    if (steps->job->is_joint)
+        append_part(&result->binary, &reply->parts[PART_BINARY]);
     result->trouble = reply->outcome.trouble;
     result->verdict = reply->outcome.verdict;
     result->misuse = reply->outcome.misuse && !result->trouble;

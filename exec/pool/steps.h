@@ -15,7 +15,7 @@ typedef struct {
 
     Arena arena;
     Request request; // the next step's; at first the job's source, with no options
-    Answer answer;   // the last step's, which becomes the job's result
+    Answer answer;   // the last step's, which becomes the job's result; at first, that of job->compiled
     bool was_used;   // its worker had done other jobs
 } Steps;
 

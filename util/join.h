@@ -1,0 +1,9 @@
+// Makes one source of several generated kernel files, so that they can share a compile.
+#pragma once
+
+#include "util/arena.h"
+#include "util/language.h"
+
+// What the kernel `k` of that source is called once it is joined.
+const char *joined_entry(Arena *arena, size_t index);
+const char *join_sources(Arena *arena, Language language, const char *const *sources, size_t count);
