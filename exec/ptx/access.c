@@ -16,6 +16,15 @@ locate_operand(Machine *machine, const Step *step, unsigned lane, unsigned size,
     return place;
 }
 
+Place ptx_locate_shared(Machine *machine, const Step *step, unsigned lane, unsigned size, unsigned access) {
+    Place place = locate_operand(machine, step, lane, size, access);
+    if (!place.segment || (place.space == PTX_SPACE_SHARED && size <= place.segment->size - place.offset))
+        return place;
+    ptx_stop_undefined(machine, ptx_site(machine, lane), PTX_UNDEFINED_OUT_OF_BOUNDS,
+                       "the address of %.80s is not in shared memory", step->instruction->opcode);
+    return (Place){0};
+}
+
 static unsigned strength(const Step *step) {
     return (step->memory.is_strong ? ACCESS_STRONG : 0) | (step->memory.is_volatile ? ACCESS_VOLATILE : 0);
 }
@@ -155,7 +164,7 @@ static void take_cache_hints(Decoder *decoder) {
     ptx_take_optional(decoder, "L2::64B L2::128B L2::256B");
 }
 
-static void decode_address(Decoder *decoder, const PtxOperand *address) {
+void ptx_decode_address(Decoder *decoder, const PtxOperand *address) {
     PtxSpace space = ptx_take_space(decoder);
     decoder_require(decoder, address->kind == PTX_OPERAND_ADDRESS && address->items.count == 1);
     if (decoder->has_failed)
@@ -199,7 +208,7 @@ static void decode_transfer(Decoder *decoder, const Opcode *opcode) {
     const PtxOperand *operands = ptx_operands(decoder, 2);
     decoder->step.type = ptx_take_type(decoder, opcode->types);
     decode_elements(decoder, &operands[!is_load], is_load);
-    decode_address(decoder, &operands[is_load]);
+    ptx_decode_address(decoder, &operands[is_load]);
     decoder->step.memory.is_volatile = strstr(decoder->instruction->opcode, ".volatile") != NULL;
     decoder->step.memory.is_strong = take_ordering(decoder);
     take_cache_hints(decoder);
@@ -225,7 +234,7 @@ static void decode_atomic(Decoder *decoder, const Opcode *opcode) {
     const PtxOperand *operands = ptx_operands(decoder, first + 1 + value_count);
     for (size_t i = 1; i <= value_count; i++)
         decoder->step.sources[i] = ptx_source(decoder, &operands[first + i], type);
-    decode_address(decoder, &operands[first]);
+    ptx_decode_address(decoder, &operands[first]);
     take_ordering(decoder);
     if (first)
         decoder->step.target = ptx_target(decoder, operands);

@@ -40,6 +40,38 @@ OPERATION(floats_to_pair, TAINT_ALL) {
            float_to_float_value(step, b, 0, 0, 0);
 }
 
+// For 8-bit floats, the variant says whether they are e5m2. This searches for the nearest finite one.
+static uint64_t byte_float_of(const Step *step, uint64_t source) {
+    double value = ptx_real_value(step->source_type, source);
+    uint64_t bits = 0, greatest = step->variant ? 0x7b : 0x7e;
+    if (isnan(value) || (step->has_relu && value <= 0))
+        return isnan(value) ? 0x7f : 0;
+    for (uint64_t stride = 64; stride > 0; stride /= 2) {
+        uint64_t next = bits + stride;
+        if (next > greatest)
+            continue;
+        double middle =
+            (ptx_byte_float_value(step->variant, next - 1) + ptx_byte_float_value(step->variant, next)) / 2;
+        if (fabs(value) > middle || (fabs(value) == middle && next % 2 == 0))
+            bits = next;
+    }
+    return bits | (signbit(value) ? 0x80 : 0);
+}
+
+OPERATION(to_byte_floats, TAINT_ALL) {
+    bool is_pair = step->source_type->lanes > 1;
+    return byte_float_of(step, is_pair ? a >> 16 : a) << 8 | byte_float_of(step, is_pair ? a : b);
+}
+
+static uint64_t half_of_byte_float(const Step *step, uint64_t bits) {
+    return ptx_real_finish(
+        step, ptx_real_round(step->type, ptx_byte_float_value(step->variant, bits), ROUND_NEAREST));
+}
+
+OPERATION(from_byte_floats, TAINT_ALL) {
+    return half_of_byte_float(step, a >> 8) << 16 | half_of_byte_float(step, a);
+}
+
 // The variant is the width of each field.
 OPERATION(pack_saturating, TAINT_ALL) {
     unsigned bits = step->variant;
@@ -60,6 +92,24 @@ static void decode_pack(Decoder *decoder) {
     if (field->bits < 16)
         ptx_take_type(decoder, B32);
     ptx_emit_plain(decoder, &pack_saturating, field->bits < 16 ? "uuu" : "uu");
+}
+
+// Only narrowing saturates, and it must.
+static void decode_byte_floats(Decoder *decoder, bool is_e5m2) {
+    Step *step = &decoder->step;
+    bool narrows = ptx_take(decoder, "satfinite");
+    const Type *other = step->type = step->source_type =
+        ptx_take_type(decoder, 1 << TYPE_F16X2 | (narrows ? F32 : 0));
+    size_t count = other->lanes > 1 ? 1 : 2;
+    const PtxOperand *operands = ptx_operands(decoder, 1 + count);
+    decoder_require(decoder, ptx_take(decoder, "rn"));
+    step->has_relu = ptx_take(decoder, "relu");
+    step->variant = is_e5m2;
+    Slot sources[2];
+    for (size_t i = 0; i < count; i++)
+        sources[i] = ptx_source(decoder, &operands[i + 1], narrows ? other : &ptx_types[TYPE_B16]);
+    ptx_emit(decoder, narrows ? &to_byte_floats : &from_byte_floats, ptx_target(decoder, operands), sources,
+             count);
 }
 
 enum { HALVES = (FLOATS | PACKED_FLOATS) & ~(F32 | F64) };
@@ -90,6 +140,11 @@ static const Operation *choose_conversion(Decoder *decoder, const Type *to, cons
 void ptx_decode_convert(Decoder *decoder, const Opcode *opcode) {
     if (ptx_take(decoder, "pack")) {
         decode_pack(decoder);
+        return;
+    }
+    int byte_format = ptx_take_optional(decoder, "e4m3x2 e5m2x2");
+    if (byte_format >= 0) {
+        decode_byte_floats(decoder, byte_format);
         return;
     }
     const Type *to = decoder->step.type = ptx_take_type(decoder, opcode->types | PACKED_HALVES);

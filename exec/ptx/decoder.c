@@ -206,10 +206,10 @@ static Span split_opcode(Decoder *decoder, const char *opcode) {
 }
 
 static const Opcode *find_opcode(const Decoder *decoder, Span name) {
-    static const Opcode *const tables[] = {ptx_float_opcodes,   ptx_move_opcodes,    ptx_memory_opcodes,
-                                           ptx_integer_opcodes, ptx_bit_opcodes,     ptx_compare_opcodes,
-                                           ptx_control_opcodes, ptx_barrier_opcodes, ptx_warp_opcodes,
-                                           ptx_video_opcodes,   ptx_probe_opcodes};
+    static const Opcode *const tables[] = {
+        ptx_float_opcodes,   ptx_move_opcodes,    ptx_memory_opcodes,  ptx_integer_opcodes, ptx_bit_opcodes,
+        ptx_compare_opcodes, ptx_control_opcodes, ptx_barrier_opcodes, ptx_warp_opcodes,    ptx_video_opcodes,
+        ptx_matrix_opcodes,  ptx_async_opcodes,   ptx_probe_opcodes};
     bool has_float = decoder->type_count > 0 && decoder->types[0]->fraction_bits > 0;
     for (size_t table = has_float ? 0 : 1; table < COUNT_OF(tables); table++) {
         for (const Opcode *opcode = tables[table]; opcode->name; opcode++) {

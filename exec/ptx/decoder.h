@@ -36,7 +36,7 @@ struct Opcode {
 // Each ends with a NULL name. Those of floats are tried first for an instruction with a float type.
 extern const Opcode ptx_float_opcodes[], ptx_integer_opcodes[], ptx_bit_opcodes[], ptx_video_opcodes[],
     ptx_compare_opcodes[], ptx_move_opcodes[], ptx_memory_opcodes[], ptx_control_opcodes[],
-    ptx_barrier_opcodes[], ptx_warp_opcodes[], ptx_probe_opcodes[];
+    ptx_barrier_opcodes[], ptx_warp_opcodes[], ptx_matrix_opcodes[], ptx_async_opcodes[], ptx_probe_opcodes[];
 
 void ptx_decode_instruction(Decoder *decoder, const PtxInstruction *instruction);
 
@@ -79,6 +79,10 @@ void ptx_decode_plain(Decoder *decoder, const Opcode *opcode);
 void ptx_decode_convert(Decoder *decoder, const Opcode *opcode);
 // What follows bar.warp.
 void ptx_decode_warp_barrier(Decoder *decoder);
+// Takes the space too. The address becomes the step's first source.
+void ptx_decode_address(Decoder *decoder, const PtxOperand *address);
+// For an instruction that all 32 lanes must come to.
+void ptx_emit_whole_warp(Decoder *decoder, Effect *effect);
 
 static inline Slot constant_slot(uint64_t value) {
     return (Slot){value, ROW_CONSTANT, 64};

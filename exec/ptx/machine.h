@@ -9,6 +9,7 @@
 enum {
     MAX_BLOCK_THREADS = 1024,
     BARRIER_COUNT = 16,
+    MAX_COPY_BYTES = 16,
     GARBAGE = 0xa5, // what memory holds before it is written
 };
 #define MAX_RUN_BYTES (UINT64_C(1) << 30)
@@ -75,6 +76,14 @@ typedef struct {
     uint32_t arrived, expected; // threads; none are expected where it waits for the whole block
 } Barrier;
 
+// An asynchronous copy to shared memory that has not landed.
+typedef struct {
+    uint64_t to, mbarrier; // addresses; the second is 0 unless one tracks it, in `phase`
+    uint32_t thread, size, phase;
+    uint32_t commits; // by its thread, since it began
+    uint8_t bytes[MAX_COPY_BYTES], unset[MAX_COPY_BYTES];
+} Copy;
+
 // Where a thread was.
 typedef struct {
     uint32_t thread;                            // counted over the whole grid
@@ -104,15 +113,17 @@ struct Machine {
     unsigned warp_count;
     Barrier barriers[BARRIER_COUNT];
     bool has_counted_barrier;
+    LIST_OF(Copy) copies;
     Frame *spare_frames;
 
     // What is running.
     Warp *warp;
     Position at;
     Row *rows, *unset_rows; // of that frame; the second is NULL unless checking
+    bool yields;            // it waits in a loop for other threads
 
     // When checking. Time passes only when threads synchronise.
-    uint32_t time, barrier_time, fence_time, published_time;
+    uint32_t time, barrier_time, phase_time, fence_time, published_time;
     bool trusts_idle_lanes;
     Site idle_shuffle;  // the first that read an idle lane
     Pointers *pointers; // once a probe has run

@@ -59,6 +59,9 @@ static inline Place locate(Machine *machine, unsigned lane, PtxSpace space, uint
     return is_plain ? place : ptx_check_access(machine, lane, place, address, size, access);
 }
 
+// access.c. What the step's address stands for, which must be in shared memory.
+Place ptx_locate_shared(Machine *machine, const Step *step, unsigned lane, unsigned size, unsigned access);
+
 // Both the host and the GPU are little-endian. Constant sizes let these copies become single moves.
 static inline uint64_t read_bytes(const uint8_t *bytes, unsigned size) {
     uint64_t value = 0;

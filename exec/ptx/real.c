@@ -62,6 +62,15 @@ double ptx_real_value(const Type *type, uint64_t bits) {
     return bits & real_sign(type) ? -value : value;
 }
 
+// e5m2 is the top of an f16. So is e4m3, one place lower and with a bias that is less by 8.
+double ptx_byte_float_value(bool is_e5m2, uint64_t bits) {
+    const Type *half = &ptx_types[TYPE_F16];
+    if (is_e5m2)
+        return ptx_real_value(half, bits << 8);
+    return (bits & 0x7f) == 0x7f ? NAN
+                                 : 0x1p8 * ptx_real_value(half, (bits & 0x80) << 8 | (bits & 0x7f) << 7);
+}
+
 double ptx_real_to_whole(double value, Rounding rounding) {
     switch (rounding) {
     case ROUND_ZERO: return trunc(value);

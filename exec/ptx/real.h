@@ -14,6 +14,8 @@ uint64_t ptx_real_compute(const Type *type, RealOperation operation, double a, d
                           Rounding rounding);
 uint64_t ptx_real_from_integer(const Type *type, Wide value, Rounding rounding);
 double ptx_real_to_whole(double value, Rounding rounding);
+// Of the 8-bit floats e4m3 and e5m2.
+double ptx_byte_float_value(bool is_e5m2, uint64_t bits);
 
 static inline uint64_t real_sign(const Type *type) {
     return UINT64_C(1) << (type->bits - 1);

@@ -79,7 +79,8 @@ static uint32_t run_strand(Machine *machine, Warp *warp, Strand strand) {
 
 static void take_turn(Machine *machine, Warp *warp) {
     for (uint32_t taken = 0; warp->strand_count > 0 && !machine->has_stopped;) {
-        bool is_overdue = taken >= TURN_STEPS;
+        bool is_overdue = taken >= TURN_STEPS || machine->yields;
+        machine->yields = false;
         unsigned chosen = is_overdue ? warp->turn++ % warp->strand_count : hindmost_strand(warp);
         Strand strand = warp->strands[chosen];
         if (machine->result.steps >= machine->step_limit) {
@@ -120,6 +121,7 @@ void ptx_run_block(Machine *machine, const Routine *kernel, const Segment *param
     // Setting up counts too, or a vast grid of idle threads would outlast the limit.
     machine->result.steps += (shared->size + kernel->frame.end * machine->block_threads) / 256;
     memset(machine->barriers, 0, sizeof machine->barriers);
+    machine->copies.count = 0;
     if (machine->pointers)
         ptx_pointers_start_block(machine);
     machine->alive_threads = machine->block_threads;

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct Step Step;
 typedef struct Machine Machine;
+typedef struct Product Product; // matrix.c
 
 // How uninitialised bits pass from the sources to the result.
 typedef enum {
@@ -91,11 +92,15 @@ struct Step {
         struct {
             PtxSpace space;
             bool is_strong; // volatile or atomic, so not a party to races with its like
-            bool is_volatile;
+            bool is_volatile, transposes;
             uint32_t count;
             uint64_t offset;
             const Slot *elements;
-            const Operation *update; // of an atomic
+            union {
+                const Operation *update; // of an atomic
+                const Product *product;
+            };
+            Effect *for_whole_warp; // runs once all the lanes have come
         } memory;
         const PtxLabel *label; // what is jumped to, or a list of them
         struct {

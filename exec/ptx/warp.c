@@ -16,7 +16,8 @@ enum {
     MATCH_ANY,
     MATCH_ALL,
     REDUCE,
-    SYNCHRONISE
+    SYNCHRONISE,
+    WHOLE_WARP
 };
 // Its sources.
 enum { VALUE, LANE_OPERAND, SEGMENTS, MASK };
@@ -115,6 +116,23 @@ static void complete(Machine *machine, Lanes lanes) {
     warp->at_warp_operation &= ~lanes;
 }
 
+static void complete_whole_warp(Machine *machine, Lanes lanes) {
+    Warp *warp = machine->warp;
+    const Step *step = move_to(machine, warp, warp->waits_at[first_lane(lanes)]);
+    Lanes here = 0;
+    LANES_EACH(lane, lanes) {
+        Position at = warp->waits_at[lane];
+        here |= at.step == machine->at.step ? lane_bit(lane) : 0;
+        ptx_add_strand(warp, (Position){at.frame, at.step + 1}, lane_bit(lane));
+    }
+    warp->at_warp_operation &= ~lanes;
+    if (here == UINT32_MAX)
+        step->memory.for_whole_warp(machine, step, lanes);
+    else
+        ptx_stop_undefined(machine, ptx_site(machine, first_lane(lanes)), PTX_UNDEFINED_IDLE_LANE,
+                           "only the lanes 0x%08x come to %.80s", here, step->instruction->opcode);
+}
+
 void ptx_complete_warp_operations(Machine *machine) {
     Warp *warp = machine->warp;
     const Step *steps = machine->program.steps;
@@ -127,7 +145,8 @@ void ptx_complete_warp_operations(Machine *machine) {
                 alike |= lane_bit(lane);
         }
         if (alike == (warp->masks[leader] & warp->alive))
-            complete(machine, alike);
+            (steps[warp->waits_at[leader].step].variant == WHOLE_WARP ? complete_whole_warp
+                                                                      : complete)(machine, alike);
         left &= ~alike;
     }
 }
@@ -170,6 +189,14 @@ static void emit_join(Decoder *decoder, unsigned variant, const Type *type, size
     step->type = type;
     step->variant = (uint8_t)variant;
     ptx_emit_effect(decoder, join)->is_control = true;
+}
+
+void ptx_emit_whole_warp(Decoder *decoder, Effect *effect) {
+    Step *step = ptx_emit_effect(decoder, join);
+    step->sources[MASK] = constant_slot(UINT32_MAX);
+    step->variant = WHOLE_WARP;
+    step->memory.for_whole_warp = effect;
+    step->is_control = true;
 }
 
 void ptx_decode_warp_barrier(Decoder *decoder) {
