@@ -22,11 +22,27 @@ static void add_in_namespace(Arena *arena, const char *source, size_t index, Buf
     buffer_printf(body, "}\n%s", ending);
 }
 
+// With this `k`, the whole is a kernel file again, and takes the same `main`.
+static void add_chooser(Arena *arena, size_t count, Buffer *top, Buffer *body) {
+    buffer_puts(top, "#include <stdlib.h>\n#include <string.h>\n");
+    buffer_puts(body, "template <class... Arguments> void k(Arguments &&...arguments) {\n");
+    for (size_t i = 0; i < count; i++) {
+        const char *entry = joined_entry(arena, i);
+        buffer_printf(body,
+                      "    if (!strcmp(getenv(\"" ENTRY_VARIABLE "\"), \"%s\")) of_%s::%s(arguments...);\n",
+                      entry, entry, entry);
+    }
+    buffer_puts(body, "}\n");
+}
+
 const char *join_sources(Arena *arena, Language language, const char *const *sources, size_t count) {
-    REQUIRE(language == LANG_CUDA);
+    Joining joining = language_facts(language)->joining;
+    REQUIRE(joining != JOIN_NEVER);
     Buffer top = {0}, body = {0};
     for (size_t i = 0; i < count; i++)
         add_in_namespace(arena, sources[i], i, &top, &body);
+    if (joining == JOIN_HOST_FUNCTIONS)
+        add_chooser(arena, count, &top, &body);
     buffer_puts(&top, buffer_take(&body, arena));
     return buffer_take(&top, arena);
 }

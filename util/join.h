@@ -4,6 +4,10 @@
 #include "util/arena.h"
 #include "util/language.h"
 
+// The variable of a runner's environment that names the kernel to run.
+#define ENTRY_VARIABLE "LANESMITH_ENTRY"
+
 // What the kernel `k` of that source is called once it is joined.
 const char *joined_entry(Arena *arena, size_t index);
+// The language's `joining` is not JOIN_NEVER.
 const char *join_sources(Arena *arena, Language language, const char *const *sources, size_t count);

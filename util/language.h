@@ -20,6 +20,13 @@ enum {
     IN_BOTH = 3, // the first two: what `both` means in a recipe, however many more there are
 };
 
+// How kernel files are joined for one compile: see join.h.
+typedef enum {
+    JOIN_NEVER,
+    JOIN_KERNELS,        // C++ whose `k` is an extern "C" kernel
+    JOIN_HOST_FUNCTIONS, // C++ whose `k` is called by a program's `main`
+} Joining;
+
 typedef struct {
     const char *name;       // as --lang takes it
     const char *extension;  // with no dot
@@ -27,6 +34,7 @@ typedef struct {
     const char *probe;      // a k(in, out) that sets out[t] to in[t] + 1, for each thread t of one group
     unsigned room_of_three; // the lanes that a vector of three takes up
     bool has_local_args, has_dynamic_shared; // how a launch may give a group more shared memory
+    Joining joining;
 } LanguageFacts;
 
 const LanguageFacts *language_facts(Language language);

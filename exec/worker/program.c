@@ -27,7 +27,8 @@ typedef struct {
 // In the keeper. The program joins the worker's group, and so dies at the same moment. Returns 0 or an errno.
 static int start(const Program *program, char **words, int output, pid_t worker, pid_t *child) {
     if (chdir(program->folder) != 0 || setenv("TMPDIR", program->folder, 1) != 0 ||
-        setenv("PWD", program->folder, 1) != 0)
+        setenv("PWD", program->folder, 1) != 0 ||
+        (program->variable && setenv(program->variable, program->value, 1) != 0))
         return errno;
     int input = program->input ? open(program->input, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
     if (input < 0 || dup2(input, STDIN_FILENO) < 0 || dup2(output, STDOUT_FILENO) < 0 ||

@@ -11,6 +11,7 @@ typedef struct {
     const char *input;  // the file that is its standard input, or NULL
     Buffer *output;     // takes its standard output; with NULL, that goes to the log as its errors do
     bool takes_errors;  // `output` takes its standard error too
+    const char *variable, *value; // one more for its environment, or NULL
 } Program;
 
 // Returns whether it exited with 0. If not, the reply has a crash with its `exit_status` or `signal`, or

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum { MOST_LEVELS = 32, MOST_NAME_BYTES = 64 };
+enum { MOST_LEVELS = 32, MOST_NAME_BYTES = 64, MOST_BATCH = 256 };
 
 // The first four are needed.
 typedef enum {
@@ -32,12 +32,13 @@ typedef enum {
     KEY_UNOPTIMISED,
     KEY_MAX_BLOCK,
     KEY_MAX_SHARED,
+    KEY_BATCH,
     KEY_COUNT
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "name",   "language", "compile", "output", "version", "run",         "pass-limit", "unfused",   "lacks",
-    "offers", "arch",     "watch",   "family", "stage",   "unoptimised", "max-block",  "max-shared"};
+    "name",   "language", "compile", "output", "version", "run",         "pass-limit", "unfused",    "lacks",
+    "offers", "arch",     "watch",   "family", "stage",   "unoptimised", "max-block",  "max-shared", "batch"};
 static const char *const outputs[OUTPUT_COUNT] = {"ptx", "cubin", "program", "object"};
 
 bool words_mention(const StringList *words, const char *text) {
@@ -175,6 +176,19 @@ static bool mark_unoptimised(Description *description, const StringList *names, 
     return true;
 }
 
+// The keys that it looks at have been read.
+static bool check_batch(const Description *description, Error *error) {
+    if (description->batch == 1)
+        return true;
+    if (language_facts(description->language)->joining == JOIN_NEVER)
+        return FAIL(error, "kernels in %s cannot share a compile",
+                    language_facts(description->language)->title);
+    return !(words_mention(&description->run, "{source}") ||
+             (description->run.count && description->output == OUTPUT_OBJECT)) ||
+           FAIL(error,
+                "a batch's runner gets only {output}, so `run` cannot have {source}, nor `output` be object");
+}
+
 static bool read_plain_key(Arena *arena, Key key, const char *value, const TargetQuery *query,
                            Description *description, Error *error) {
     StringList names = text_split(arena, value, ", \t");
@@ -203,6 +217,9 @@ static bool read_plain_key(Arena *arena, Key key, const char *value, const Targe
     case KEY_MAX_SHARED:
         return read_number(value, LEAST_SHARED_BYTES, KERNEL_FILE_MAX_SHARED_BYTES, &description->max_shared,
                            error);
+    case KEY_BATCH:
+        return read_number(value, 1, MOST_BATCH, &description->batch, error) &&
+               check_batch(description, error);
     default: UNREACHABLE();
     }
 }

@@ -16,7 +16,7 @@ typedef struct {
     StringList version, compile, run;         // words; only `compile` always has some
     const char *pass_limit, *unfused, *lacks; // or NULL
     StringList archs, watch;
-    uint32_t offers, max_block, max_shared;
+    uint32_t offers, max_block, max_shared, batch;
     LIST_OF(Level) levels; // the default first
 } Description;
 

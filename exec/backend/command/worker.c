@@ -3,8 +3,10 @@
 #include "exec/backend/cuda/driver.h"
 #include "exec/worker/program.h"
 #include "util/files.h"
+#include "util/join.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -76,11 +78,24 @@ static bool compile(Worker *worker, const char *folder, const Request *request, 
            reply_trouble(reply, TROUBLE_WORKER, "%s", error.message);
 }
 
+// The output of a joint compile is put back, in place of compiling.
+static bool restore(Worker *worker, const char *folder, const Request *request, Reply *reply) {
+    const char *output = arena_format(&worker->arena, "%s/%s", folder, request->output_name);
+    return write_file(output, request->code, request->code_size, reply) &&
+           (chmod(output, S_IRWXU) == 0 ||
+            reply_trouble(reply, TROUBLE_DISK, "%s: %s", output, strerror(errno)));
+}
+
 static void run(Worker *worker, const char *folder, const Request *request, Reply *reply) {
     Buffer input = {0}, output = {0};
     runner_input(&input, &request->launch);
-    Program runner = {request->runner, PHASE_RUN, folder,
-                      arena_format(&worker->arena, "%s/launch", worker->watchdog.folder), .output = &output};
+    Program runner = {request->runner,
+                      PHASE_RUN,
+                      folder,
+                      arena_format(&worker->arena, "%s/launch", worker->watchdog.folder),
+                      .output = &output,
+                      .variable = ENTRY_VARIABLE,
+                      .value = request->launch.entry};
     if (write_file(runner.input, input.data, input.length, reply) && program_run(worker, &runner, reply))
         read_words(buffer_text(&output), launch_output_size(&request->launch), reply);
     int status = reply->outcome.exit_status;
@@ -97,7 +112,8 @@ static void command_serve(Worker *worker, const Request *request, Reply *reply) 
     Error error;
     if (!folder_create(folder, &error))
         reply_trouble(reply, TROUBLE_DISK, "%s", error.message);
-    else if (compile(worker, folder, request, reply) && request->runner.count)
+    else if ((request->flags.is_compiled ? restore : compile)(worker, folder, request, reply) &&
+             request->runner.count)
         run(worker, folder, request, reply);
     // The next job must not find this one's output.
     reply->outcome.retire |= !folder_remove(folder, NULL);
