@@ -28,6 +28,7 @@ typedef struct {
     // interpreted: "PTX". Else NULL.
     const char *output;
     const char *off_level;       // the level at which it does not optimise, or NULL
+    const char *off_options;     // or else, options that do that at any level; or NULL
     const char *const *switches; // options that each turn off or replace a part of it, up to a NULL; or NULL
     const char *pass_limit;      // options that stop its optimisations after "{limit}" passes, or NULL
 } Stage;

@@ -49,6 +49,13 @@ static Showing try_output(Runner *runner, const Trial *failure, const Stage *sta
 
 static Showing try_unoptimised(Runner *runner, const Trial *failure, const Stage *stage) {
     Job job = runner->setup.job;
+    if (stage->off_options) {
+        Arena arena = {0};
+        job.options = arena_format(&arena, "%s %s", job.options ? job.options : "", stage->off_options);
+        Showing showing = try_as(runner, failure, job, &failure->of);
+        arena_free(&arena);
+        return showing;
+    }
     const Level *off = stage->off_level ? target_find_level(job.target, stage->off_level) : NULL;
     if (!off || off == job.level)
         return off ? SHOWS_FAILURE : SHOWS_NOTHING;

@@ -132,7 +132,9 @@ json_t *bucket_view_to_json(const Bucket *bucket, const BucketList *cases, const
     json_t *json = put_places(bucket_to_json(bucket), bucket), *files = json_object_at(json, "files");
     for (ExportFile file = 0; file < EXPORT_FILE_COUNT; file++)
         json_put(files, ROLES[file], json_of_text(export_file_name(bucket, file)));
-    json_put(json, "reproduce", json_of_text(export_reproducer_command(bucket)));
+    Arena arena = {0};
+    json_put(json, "reproduce", json_of_text(export_reproducer_command(&arena, bucket)));
+    arena_free(&arena);
     Buffer command = {0};
     report_run_command(bucket, &command);
     json_put(json, "run_command", json_of_text(buffer_text(&command)));

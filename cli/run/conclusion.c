@@ -63,6 +63,8 @@ static const char *stage_evidence(Arena *arena, const Row *row) {
                             row_compiled(row) ? " The %s is right; only the machine code is wrong."
                                               : " That happens after the %s is made.",
                             stage[-1].output);
+    if (stage && stage->off_options)
+        return arena_format(arena, " With %s it passes.", stage->off_options);
     return stage && stage->off_level ? arena_format(arena, " At the level %s it passes.", stage->off_level)
                                      : "";
 }

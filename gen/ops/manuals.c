@@ -148,6 +148,10 @@ const char *manual_of_operation(Arena *arena, const Expr *operation, Language la
                     : operation->op == OP_CONVERT ? "Conversions and Type Casting"
                                                   : "Operators");
     }
+    if (language == LANG_SYCL && strstr(text, "sycl::"))
+        return cite(arena, "SYCL 2020",
+                    operation->op == OP_BITCAST ? "Supported data types"
+                                                : "SYCL built-in functions for SYCL host and device");
     if (*name)
         return cite(arena, "CUDA Math API", cuda_section(operation, *name));
     return cite(arena, "C++", is_builtin ? NULL : cxx_section(arena, operation));

@@ -18,8 +18,9 @@ const char *export_file_name(const Bucket *bucket, ExportFile file) {
                             harness_of(bucket)->file, STAGE_CODE_FILE}[file];
 }
 
-const char *export_reproducer_command(const Bucket *bucket) {
-    return harness_of(bucket)->command;
+const char *export_reproducer_command(Arena *arena, const Bucket *bucket) {
+    Sighting sighting = sighting_of(bucket);
+    return harness_command(arena, &sighting);
 }
 
 const char *export_text(Arena *arena, const Bucket *bucket, ExportFile file) {

@@ -20,7 +20,7 @@ const char *export_text(Arena *arena, const Bucket *bucket, ExportFile file);
 // The same, appended.
 void export_render(const Bucket *bucket, ExportFile file, Buffer *out);
 // The shell command that builds and runs the reproducer, in its folder.
-const char *export_reproducer_command(const Bucket *bucket);
+const char *export_reproducer_command(Arena *arena, const Bucket *bucket);
 
 // Writes FOLDER/ID/, making both as needed. A finding that is there already is joined with the bucket.
 bool export_bucket(Export *export, const Bucket *bucket, const char *folder);

@@ -300,11 +300,11 @@ static void append_offline_steps(Arena *arena, Buffer *out, const Bucket *bucket
     markdown_block(out, "sh", buffer_take(&line, arena));
 }
 
-static void append_steps(Buffer *out, const Bucket *bucket, bool is_bare) {
+static void append_steps(Arena *arena, Buffer *out, const Bucket *bucket, bool is_bare) {
     Sighting sighting = sighting_of(bucket);
     const Harness *harness = harness_for(&sighting);
     buffer_puts(out, "## To reproduce\n\n");
-    if (*sighting.compile_line) {
+    if (*sighting.compile_line && !harness->extends_kernel) {
         Buffer lines = {0};
         buffer_printf(&lines, "%s\n%s", sighting.compile_line,
                       verdict_is_of_compile(sighting.kind) ? "" : sighting.run_line);
@@ -317,7 +317,14 @@ static void append_steps(Buffer *out, const Bucket *bucket, bool is_bare) {
             "`%s` is not kept here. From this folder, this writes it, and a report to send with it:\n\n"
             "    lanesmith export --from . --out ~/to-send && cd ~/to-send/%s\n\nThen:\n\n",
             harness->file, bucket->row.id.text);
-    markdown_block(out, "sh", harness->command);
+    markdown_block(out, "sh", harness_command(arena, &sighting));
+    if (harness->extends_kernel) {
+        buffer_printf(out, "`%s` is the kernel, with a `main` that has its inputs and checks its values. ",
+                      harness->file);
+        harness->advise(out, &sighting);
+        buffer_puts(out, "\n\n");
+        return;
+    }
     buffer_printf(out,
                   "`%s` %s. It exits with 1 if the bug shows, 0 if it does not, and 3 if it cannot run. %s",
                   harness->file,
@@ -370,7 +377,7 @@ void report_render(const Bucket *bucket, bool is_bare, Buffer *out) {
     append_workaround(&arena, out, bucket);
     if (bucket->example.offline_fails)
         append_offline_steps(&arena, out, bucket);
-    append_steps(out, bucket, is_bare);
+    append_steps(&arena, out, bucket, is_bare);
     append_local_steps(&arena, out, bucket);
     results_render(&arena, bucket, out);
     append_definedness(&arena, out, &bucket->example);

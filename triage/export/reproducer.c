@@ -81,13 +81,17 @@ static void append_array(Buffer *out, const char *name, const WordList *words) {
     buffer_puts(out, "};\n");
 }
 
-const char *reproducer_program(Arena *arena, const Bucket *bucket) {
-    const BucketCase *example = &bucket->example;
-    const char *source = example->kernel;
+static const char *without_header(const char *source) {
     while (text_starts_with(source, "// ") && strchr(source, '\n'))
         source = strchr(source, '\n') + 1;
+    return source;
+}
+
+const char *reproducer_program(Arena *arena, const Bucket *bucket) {
+    const BucketCase *example = &bucket->example;
     Buffer out = {0};
-    buffer_printf(&out, "#include <stdio.h>\n#include <string.h>\n\n%s\nint main() {\n", source);
+    buffer_printf(&out, "#include <stdio.h>\n#include <string.h>\n\n%s\nint main() {\n",
+                  without_header(example->kernel));
     append_array(&out, "input", &example->input);
     append_array(&out, "expected", &example->expected);
     harness_append_main(&out, example->grid, example->block, example->texture);
@@ -194,9 +198,27 @@ static void append_script_opening(Buffer *out, const Bucket *bucket, const Sight
     harness_of(bucket)->define_setup(out, sighting);
 }
 
+static void append_extended_kernel(Buffer *out, const Bucket *bucket, const Sighting *sighting) {
+    Arena arena = {0};
+    const BucketCase *example = &bucket->example;
+    buffer_puts(out, "// ");
+    text_append_printable(out, bucket->row.title, false);
+    buffer_puts(out, ".\n//\n//     ");
+    text_append_printable(out, harness_command(&arena, sighting), false);
+    buffer_printf(out, "\n\n#include <cstdio>\n%s\nint main() {\n", without_header(example->kernel));
+    append_array(out, "input", &example->input);
+    append_array(out, "expected", &example->expected);
+    buffer_puts(out, (const char *)harness_for(sighting)->code);
+    arena_free(&arena);
+}
+
 void reproducer_render(const Bucket *bucket, Buffer *out) {
     Sighting sighting = sighting_of(bucket);
     const Harness *harness = harness_for(&sighting);
+    if (harness->extends_kernel) {
+        append_extended_kernel(out, bucket, &sighting);
+        return;
+    }
     if (harness->includes) {
         append_opening(out, bucket);
         append_case(out, bucket, &sighting);

@@ -84,7 +84,8 @@ static const Harness opencl_harness = {
     "",
     opencl_advise,
     "--icd",
-    "OCL_ICD_VENDORS"};
+    "OCL_ICD_VENDORS",
+    false};
 
 static const Harness nvrtc_harness = {
     "repro.cu",
@@ -99,7 +100,8 @@ static const Harness nvrtc_harness = {
     "one.",
     cuda_advise,
     "--nvrtc",
-    "REPRO_NVRTC"};
+    "REPRO_NVRTC",
+    false};
 
 static const Harness command_harness = {"repro.sh",
                                         "sh repro.sh",
@@ -111,12 +113,51 @@ static const Harness command_harness = {"repro.sh",
                                         " This was seen by interpreting the compiler's PTX, not on a GPU.",
                                         command_advise,
                                         "--compiler",
-                                        NULL};
+                                        NULL,
+                                        false};
+
+static void sycl_advise(Buffer *out, const Sighting *sighting) {
+    if (sighting->kind == VERDICT_WRONG_CODE)
+        buffer_puts(out, "It exits with 1 if the bug shows, 0 if it does not, and 3 if it cannot run.");
+    else
+        buffer_printf(out, "The bug shows when it is %s.",
+                      verdict_is_of_compile(sighting->kind) ? "built" : "run");
+    buffer_puts(out, " It takes SYCL's default device, which `ONEAPI_DEVICE_SELECTOR` chooses in DPC++.");
+}
+
+static const Harness sycl_harness = {.file = "repro.cpp",
+                                     .command = "icpx -fsycl -fp-model=precise repro.cpp -o repro && ./repro",
+                                     .code = TEMPLATE_SYCL,
+                                     .interpreted = "",
+                                     .advise = sycl_advise,
+                                     .flag = "--compiler",
+                                     .extends_kernel = true};
+
+// A compile that only makes an object or SPIR-V needs the script.
+static bool builds_program(const Sighting *sighting) {
+    return !strstr(sighting->compile_line, "./output.");
+}
 
 const Harness *harness_for(const Sighting *sighting) {
+    if (sighting->language == LANG_SYCL && builds_program(sighting))
+        return &sycl_harness;
     return text_starts_with(sighting->target, "cmd:") ? &command_harness
            : sighting->language == LANG_OPENCL        ? &opencl_harness
                                                       : &nvrtc_harness;
+}
+
+const char *harness_command(Arena *arena, const Sighting *sighting) {
+    const Harness *harness = harness_for(sighting);
+    if (!harness->extends_kernel || !*sighting->compile_line)
+        return harness->command;
+    StringList words = text_split(arena, sighting->compile_line, " ");
+    LIST_EACH(word, &words) {
+        if (strcmp(*word, language_words(sighting->language)->kernel_file) == 0)
+            *word = harness->file;
+        else if (text_ends_with(*word, "./output"))
+            *word = arena_format(arena, "%.*srepro", (int)(strlen(*word) - strlen("./output")), *word);
+    }
+    return arena_format(arena, "%s && ./repro", strings_join(arena, &words, " "));
 }
 
 const LanguageWords *language_words(Language language) {
@@ -144,11 +185,14 @@ const char *harness_compiler_label(Arena *arena, const char *target, const char 
 }
 
 const char *harness_component(const char *stage) {
-    static const char *const NAMES[][2] = {{"nvvm", "NVVM"},
-                                           {"optimiser", "The optimiser: it passes unoptimised"},
-                                           {"codegen", "Not the optimiser alone: it fails unoptimised too"},
-                                           {"compiler", ""},
-                                           {"unknown", ""}};
+    static const char *const NAMES[][2] = {
+        {"nvvm", "NVVM"},
+        {"optimiser", "The optimiser: it passes unoptimised"},
+        {"codegen", "Not the optimiser alone: it fails unoptimised too"},
+        {"runtime", "The device runtime's optimiser: the same front end's code passes without it"},
+        {"frontend", "The front end's optimiser: it passes without that, and fails without the runtime's"},
+        {"compiler", ""},
+        {"unknown", ""}};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (strcmp(stage, NAMES[i][0]) == 0)
             return NAMES[i][1];

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     const char *file;
-    const char *command; // builds and runs the reproducer, in its folder
+    const char *command; // see harness_command
 
     // A program is a comment, `includes`, the case as constants, and `code`. A script has no `includes`, and
     // reads the kernel from its file.
@@ -45,10 +45,16 @@ typedef struct {
     void (*advise)(Buffer *out, const Sighting *sighting);
     const char *flag,
         *variable; // that choose the compiler's file, for Lanesmith and, unless NULL, the reproducer
+
+    // The third form: the kernel's own source, its words as constants, and `code`. The compile line builds
+    // it, and `command` only stands in where that was not published.
+    bool extends_kernel;
 } Harness;
 
 const Harness *harness_for(const Sighting *sighting);
 const LanguageWords *language_words(Language language);
+// Builds and runs the reproducer, in its folder.
+const char *harness_command(Arena *arena, const Sighting *sighting);
 // The compiler of any target, for people: "NVRTC 13.0.88".
 const char *harness_compiler_label(Arena *arena, const char *target, const char *version);
 // A stage as its makers call it; "" if no experiment told.
@@ -69,4 +75,4 @@ void harness_define_text(Buffer *out, const char *name, const char *text);
 
 // The files of templates/, which the build turns into strings.
 extern const unsigned char TEMPLATE_INCLUDES[], TEMPLATE_COMMON[], TEMPLATE_OPENCL[], TEMPLATE_CUDA[],
-    TEMPLATE_COMMAND[], TEMPLATE_SYCL_MAIN[];
+    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[];
