@@ -22,10 +22,29 @@ const char *feature_name(Feature feature) {
 uint32_t feature_needs(Feature feature) {
     switch (feature) {
     case FEATURE_INT64: return CAPABILITY_INT64;
+    case FEATURE_INT128: return CAPABILITY_INT64 | CAPABILITY_PTX76;
+    case FEATURE_FP16: return CAPABILITY_HALVES | CAPABILITY_SM80 | CAPABILITY_PTX76;
     case FEATURE_HALF: return CAPABILITY_HALVES;
     case FEATURE_GLOBAL: return CAPABILITY_UNRESTRICTED;
+    case FEATURE_PRINTF: return CAPABILITY_CL12;
+    case FEATURE_MASK: return CAPABILITY_SM70;
     case FEATURE_TEXTURE: return CAPABILITY_IMAGES;
     case FEATURE_SUBGROUP: return CAPABILITY_SUBGROUPS;
+    default: return 0;
+    }
+}
+
+uint32_t feature_constructs(Feature feature) {
+    switch (feature) {
+    case FEATURE_WARP: return HAS_WARPS;
+    case FEATURE_SUBGROUP: return HAS_SUBGROUPS;
+    case FEATURE_TRAP: return HAS_TRAPS;
+    case FEATURE_PRINTF: return HAS_PRINTF;
+    case FEATURE_FETCH: return HAS_FETCH;
+    case FEATURE_MASK: return HAS_WARP_MASKS;
+    case FEATURE_VOTE: return HAS_BARRIER_VOTES;
+    case FEATURE_INT128: return HAS_INT128;
+    case FEATURE_FP16: return HAS_FP16;
     default: return 0;
     }
 }

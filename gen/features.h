@@ -28,6 +28,8 @@ void features_print(Buffer *text, const FeatureSet *set);
 
 // What any kernel that holds the named feature needs of a target.
 uint32_t feature_needs(Feature feature);
+// What it takes of a language: DialectFlags.
+uint32_t feature_constructs(Feature feature);
 uint32_t scalar_needs(Scalar scalar);
 
 // What a kernel holds, and what it asks of a target.

@@ -43,7 +43,7 @@ static void note_operation(KernelTraits *traits, const Expr *expr) {
     if (exactness) {
         has(traits, FEATURE_FLOAT);
         needs(traits, exactness);
-        if (family == FEATURE_ROUNDING || family == FEATURE_HALF)
+        if (family == FEATURE_ROUNDING || family == FEATURE_HALF || family == FEATURE_FP16)
             has(traits, family);
     } else if (expr->op != OP_OPAQUE) {
         has(traits, family);
@@ -75,15 +75,47 @@ static void note_expr(void *context, Expr **slot) {
     }
 }
 
+// A counter is stepped after the body, or by its first statement.
+static bool is_uncounted(const Stmt *loop) {
+    const Stmt *first = loop->body.count ? loop->body.items[0] : NULL;
+    bool steps_first = first && first->kind == STMT_ASSIGN && first->value->kind == EXPR_OP &&
+                       expr_equal(first->target, first->value->args.items[0]);
+    return !loop->other.count && !steps_first && loop->value->kind != EXPR_CONST;
+}
+
+static void note_warp(KernelTraits *traits, const Stmt *stmt) {
+    bool is_masked = stmt->kind == STMT_WARP_SYNC || stmt_warp_mask(stmt);
+    has(traits, FEATURE_WARP);
+    if (is_masked)
+        has(traits, FEATURE_MASK);
+    if (stmt->kind == STMT_WARP && stmt->warp >= WARP_MATCH)
+        needs(traits, stmt->warp == WARP_REDUCE ? CAPABILITY_WARP_REDUCE : CAPABILITY_WARP_MATCH);
+}
+
+static void note_fetch(KernelTraits *traits, const Stmt *stmt) {
+    has(traits, FEATURE_ATOMIC);
+    has(traits, FEATURE_FETCH);
+    takes(traits, scalar_bits(stmt->value->type->scalar) == 64 ? HAS_WIDE_ATOMICS : 0);
+    if (stmt->fetch == FETCH_BY_WARP) {
+        has(traits, FEATURE_MASK);
+        needs(traits, CAPABILITY_WARP_REDUCE);
+    }
+}
+
 static void note_stmt(void *context, Stmt *stmt) {
     KernelTraits *traits = context;
     switch (stmt->kind) {
     case STMT_ASSIGN:
+        if (stmt->embedding)
+            has(traits, FEATURE_COMMA);
+        break;
     case STMT_CASE:
     case STMT_LABEL: break;
     case STMT_IF: has(traits, FEATURE_BRANCH); break;
     case STMT_LOOP:
-        has(traits, FEATURE_LOOP);
+        has(traits, stmt_is_endless(stmt) ? FEATURE_ENDLESS : FEATURE_LOOP);
+        if (is_uncounted(stmt))
+            has(traits, FEATURE_UNCOUNTED);
         if (stmt->unroll)
             has(traits, FEATURE_UNROLL);
         break;
@@ -97,19 +129,18 @@ static void note_stmt(void *context, Stmt *stmt) {
         has(traits, FEATURE_BARRIER);
         if (stmt->fences_global)
             has(traits, FEATURE_GLOBAL);
+        if (stmt->value)
+            has(traits, FEATURE_VOTE);
         break;
     case STMT_ATOMIC:
         has(traits, stmt->by_subgroup ? FEATURE_SUBGROUP : FEATURE_ATOMIC);
-        takes(traits, stmt->by_subgroup ? HAS_SUBGROUPS : 0);
         takes(traits, scalar_bits(stmt->target->type->scalar) == 64 ? HAS_WIDE_ATOMICS : 0);
         break;
     case STMT_WARP:
-        has(traits, FEATURE_WARP);
-        needs(traits, stmt->warp == WARP_REDUCE  ? CAPABILITY_WARP_REDUCE
-                      : stmt->warp == WARP_MATCH ? CAPABILITY_WARP_MATCH
-                                                 : 0);
-        takes(traits, HAS_WARPS);
-        break;
+    case STMT_WARP_SYNC: note_warp(traits, stmt); break;
+    case STMT_FETCH: note_fetch(traits, stmt); break;
+    case STMT_TRAP: has(traits, FEATURE_TRAP); break;
+    case STMT_PRINT: has(traits, FEATURE_PRINTF); break;
     }
 }
 
@@ -154,6 +185,8 @@ static void note_vars(KernelTraits *traits, const VarList *vars) {
             takes(traits, HAS_VOLATILE_AGGREGATES);
         if (var->is_restrict)
             has(traits, FEATURE_RESTRICT);
+        if (var->style)
+            has(traits, var->style == VAR_BOOL ? FEATURE_BOOL : FEATURE_DYNAMIC);
         if (var->is_reference)
             has(traits, FEATURE_CXX);
     }
@@ -183,12 +216,18 @@ KernelTraits kernel_traits(const Kernel *kernel) {
     LIST_EACH(helper, &kernel->helpers)
         note_function(&traits, *helper);
     note_function(&traits, kernel->entry);
+    if (kernel->in->style == VAR_LDG)
+        has(&traits, FEATURE_LDG);
     if (kernel->out->is_restrict)
         has(&traits, FEATURE_RESTRICT);
     if (kernel_threads(kernel) > kernel->block[0])
         has(&traits, FEATURE_GRID);
     needs(&traits, CAPABILITY_LANGUAGE);
-    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++)
-        needs(&traits, features_has(&traits.features, feature) ? feature_needs(feature) : 0);
+    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+        if (features_has(&traits.features, feature)) {
+            needs(&traits, feature_needs(feature));
+            takes(&traits, feature_constructs(feature));
+        }
+    }
     return traits;
 }

@@ -25,6 +25,14 @@ StringList definedness_of_kernel(Arena *arena, const Kernel *kernel, const Evalu
         {kernel_block_threads(kernel) > 1 && features_has(&features, FEATURE_BARRIER),
          "Each barrier is reached by all of a group, or by none."},
         {features_has(&features, FEATURE_ATOMIC), "The atomic operations give the same result in any order."},
+        {features_has(&features, FEATURE_MASK),
+         "Each mask names the caller's lane, and only lanes that make the same call with the same mask."},
+        {features_has(&features, FEATURE_ENDLESS),
+         "No thread enters an endless loop. Its condition is a constant, so C11 6.8.5 does not apply to it, "
+         "and "
+         "C++'s rule of forward progress concerns only a loop that is run."},
+        {features_has(&features, FEATURE_TRAP), "No thread reaches a trap, or fails an assertion."},
+        {features_has(&features, FEATURE_PRINTF), "No thread reaches a printf."},
         {features_has(&features, FEATURE_FLOAT) || features_has(&features, FEATURE_HALF),
          "Each floating-point operation is exactly specified, and the bits of a computed NaN are not used."},
         {idioms & IDIOM_MOVED_NAN,

@@ -41,6 +41,8 @@ void kernel_file_write_header(Buffer *text, const Launch *launch, const uint32_t
     write_sizes(text, "block", launch->block);
     if (launch->grid[0] > 1 || launch->grid[1] > 1 || launch->grid[2] > 1)
         write_sizes(text, "grid", launch->grid);
+    if (launch->dynamic_shared)
+        buffer_printf(text, "// shared: %zu\n", launch->dynamic_shared);
     if (options && *options) {
         buffer_puts(text, "// options: ");
         // A line break would turn the rest into code.

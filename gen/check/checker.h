@@ -27,6 +27,7 @@ typedef struct {
     size_t record_count; // how many have been checked
     VarFacts *vars;      // by id
     size_t bytes[SPACE_CONSTANT + 1];
+    bool has_dynamic;
 
     AddressMap nodes; // those met
 

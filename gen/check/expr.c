@@ -60,7 +60,8 @@ static bool check_swizzle(Checker *checker, const Expr *expr, const Type *source
 
 static bool check_addressable(Checker *checker, const Expr *place, const char *use) {
     RULE(checker, place_is_addressable(place) && place->type->kind != TYPE_POINTER,
-         "%s needs a place that is not a lane, a span, a pointer or volatile, nor in a union or a view", use);
+         "%s needs a place that is not a lane, a span, a pointer, volatile or bool, nor in a union or a view",
+         use);
     return true;
 }
 

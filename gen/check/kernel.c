@@ -26,6 +26,23 @@ static bool check_launch(Checker *checker) {
     return true;
 }
 
+static bool check_style(Checker *checker, const Var *var, bool is_param) {
+    switch (var->style) {
+    case VAR_PLAIN: return true;
+    case VAR_BOOL:
+        RULE(checker, type_is(type_leaf(var->type), SCALAR_I32) && var->space <= SPACE_SHARED && !is_param,
+             "only an i32 or an array of them, local or shared, can be bool");
+        return true;
+    case VAR_DYNAMIC:
+        RULE(checker, var->space == SPACE_SHARED && var->type->kind == TYPE_ARRAY && !checker->has_dynamic,
+             "only one shared array can be dynamic");
+        checker->has_dynamic = true;
+        return true;
+    case VAR_LDG: return var == checker->kernel->in || FAIL(checker->error, "only `in` can be ldg");
+    default: return FAIL(checker->error, "a variable's style is unknown");
+    }
+}
+
 static bool declare(Checker *checker, const Var *var, bool is_param) {
     RULE(checker, var && var->id < checker->kernel->var_ids,
          "a variable is missing, or its id is not below var_ids");
@@ -47,7 +64,7 @@ static bool declare(Checker *checker, const Var *var, bool is_param) {
     RULE(checker, !var->is_reference || is_pointer_param, "only a pointer parameter can be a reference");
     RULE(checker, !var->initial == (var->space != SPACE_CONSTANT),
          "constant memory has an initial value, and nothing else has");
-    return true;
+    return check_style(checker, var, is_param);
 }
 
 static bool check_buffer(Checker *checker, const Var *var) {

@@ -24,9 +24,13 @@ static const struct {
     [STMT_GOTO] = {"a goto", 0, 0},
     [STMT_LABEL] = {"a label", 0, 0},
     [STMT_CALL] = {"a call", CALLEE, TARGET | ARGS},
-    [STMT_BARRIER] = {"a barrier", 0, 0},
+    [STMT_BARRIER] = {"a barrier", 0, TARGET | VALUE},
     [STMT_ATOMIC] = {"an atomic", TARGET | VALUE, 0},
     [STMT_WARP] = {"a warp operation", TARGET | VALUE, ARGS},
+    [STMT_WARP_SYNC] = {"a warp's barrier", 0, VALUE},
+    [STMT_FETCH] = {"a fetch", VALUE | ARGS, TARGET},
+    [STMT_TRAP] = {"a trap", 0, VALUE},
+    [STMT_PRINT] = {"a printf", 0, ARGS},
 };
 
 static bool check_shape(Checker *checker, const Stmt *stmt) {
@@ -113,14 +117,80 @@ static bool check_atomic(Checker *checker, const Stmt *stmt) {
     return true;
 }
 
-static bool check_warp(Checker *checker, const Stmt *stmt) {
-    const Type *type = stmt->value->type;
+static bool check_fetch_op(Checker *checker, const Stmt *stmt) {
+    bool is_wide = type_is(stmt->value->type, SCALAR_U64);
+    bool is_fold = is_arithmetic_fold(stmt->op) || is_bitwise_fold(stmt->op);
+    switch (stmt->fetch) {
+    case FETCH_OP:
+        RULE(checker, is_fold || (stmt->op == OP_SUB && !is_wide),
+             "a fetch is add, min, max, and, or or xor, or on 32 bits sub");
+        return true;
+    case FETCH_LOOP:
+        RULE(checker, is_fold || stmt->op == OP_SUB || stmt->op == OP_MUL,
+             "a fetch by a loop is add, sub, mul, min, max, and, or or xor");
+        return true;
+    case FETCH_BY_WARP:
+        RULE(checker, is_fold && !is_wide && !stmt->target,
+             "a fetch by a warp is add, min, max, and, or or xor on 32 bits, and has no result");
+        return true;
+    case FETCH_EXCHANGE:
+    case FETCH_COMPARE: return true;
+    default: return FAIL(checker->error, "a fetch is of no known kind");
+    }
+}
+
+static bool check_fetch(Checker *checker, const Stmt *stmt) {
+    const Type *type = stmt->value->type, *pointer = stmt->args.items[0]->type;
+    RULE(checker, type_is(type, SCALAR_I32) || type_is(type, SCALAR_U32) || type_is(type, SCALAR_U64),
+         "a fetch works on i32, u32 or u64");
+    RULE(checker,
+         pointer->kind == TYPE_POINTER && pointer->element == type && !pointer->is_const &&
+             (pointer->space == SPACE_SHARED || pointer->space == SPACE_GLOBAL),
+         "a fetch needs a pointer to its value's type, in shared or global memory and not const");
+    RULE(checker,
+         stmt->fetch == FETCH_COMPARE ? stmt->args.count == 2 && stmt->args.items[1]->type == type
+                                      : stmt->args.count == 1,
+         "a compare-and-swap has an expected value of its type, and other fetches none");
+    if (!check_fetch_op(checker, stmt))
+        return false;
+    if (!stmt->target || place_space(stmt->target) == SPACE_PRIVATE)
+        return !stmt->target || check_result(checker, stmt, type);
+    RULE(checker, place_space(stmt->target) == pointer->space && place_is_addressable(stmt->target),
+         "a tally is a place in its fetch's space whose address can be taken");
+    return check_target(checker, stmt->target, type);
+}
+
+static bool check_barrier(Checker *checker, const Stmt *stmt) {
+    if (!stmt->value && !stmt->target)
+        return true;
+    RULE(checker,
+         stmt->value && stmt->target && type_is(stmt->value->type, SCALAR_I32) &&
+             (stmt->op == OP_ADD || stmt->op == OP_AND || stmt->op == OP_OR),
+         "a barrier's vote is add, and or or on an i32, and has a result");
+    return check_result(checker, stmt, stmt->value->type);
+}
+
+static bool check_print(Checker *checker, const Stmt *stmt) {
+    RULE(checker, stmt->args.count <= MAX_PARAMS, "a printf has more than %d operands", MAX_PARAMS);
+    LIST_EACH(arg, &stmt->args)
+        RULE(checker, type_is_integer((*arg)->type), "an operand of a printf is not an integer");
+    return true;
+}
+
+static bool check_lanes(Checker *checker, const Stmt *stmt) {
     uint32_t threads = kernel_block_threads(checker->kernel);
-    bool is_wide = type->kind == TYPE_SCALAR && scalar_bits(type->scalar) >= 32;
-    RULE(checker, stmt->warp < WARP_KIND_COUNT, "a warp operation is unknown");
+    const Expr *mask = stmt_warp_mask(stmt);
     RULE(checker, threads <= WARP_SIZE || threads % WARP_SIZE == 0,
          "warp operations need a group of at most 32 threads, or of a multiple of 32");
-    RULE(checker, stmt->args.count == (stmt->warp <= WARP_SHUFFLE_XOR),
+    RULE(checker, !mask || type_is(mask->type, SCALAR_U32), "a warp's mask is not a u32");
+    return true;
+}
+
+static bool check_warp(Checker *checker, const Stmt *stmt) {
+    const Type *type = stmt->value->type;
+    bool is_wide = type->kind == TYPE_SCALAR && scalar_bits(type->scalar) >= 32;
+    RULE(checker, stmt->warp < WARP_KIND_COUNT, "a warp operation is unknown");
+    RULE(checker, stmt->args.count - (stmt_warp_mask(stmt) != NULL) == (stmt->warp <= WARP_SHUFFLE_XOR),
          "a shuffle names one lane, and other warp operations none");
     switch (stmt->warp) {
     case WARP_BALLOT:
@@ -205,6 +275,7 @@ static bool check_stmt(Checker *checker, const Stmt *stmt, Nesting nesting) {
     Nesting inner = {nesting.depth + 1, nesting.can_break, nesting.can_continue, NULL};
     switch (stmt->kind) {
     case STMT_ASSIGN:
+        RULE(checker, stmt->embedding < EMBED_COUNT, "an assignment is embedded in the next in no known way");
         RULE(checker, !stmt->by_memcpy || (type_is_record(stmt->value->type) && expr_is_place(stmt->value)),
              "memcpy copies only a record in memory");
         return check_target(checker, stmt->target, stmt->value->type);
@@ -224,9 +295,16 @@ static bool check_stmt(Checker *checker, const Stmt *stmt, Nesting nesting) {
     case STMT_GOTO: LIST_PUSH(&checker->arena, &checker->open_gotos, stmt); return true;
     case STMT_LABEL: return check_label(checker, stmt);
     case STMT_CALL: return check_call(checker, stmt);
-    case STMT_BARRIER: return true;
+    case STMT_BARRIER: return check_barrier(checker, stmt);
     case STMT_ATOMIC: return check_atomic(checker, stmt);
-    case STMT_WARP: return check_warp(checker, stmt);
+    case STMT_WARP: return check_lanes(checker, stmt) && check_warp(checker, stmt);
+    case STMT_WARP_SYNC: return check_lanes(checker, stmt);
+    case STMT_FETCH: return check_fetch(checker, stmt);
+    case STMT_TRAP:
+        RULE(checker, !stmt->value || type_is_integer(stmt->value->type),
+             "an assertion is not of an integer");
+        return true;
+    case STMT_PRINT: return check_print(checker, stmt);
     }
     UNREACHABLE();
 }

@@ -29,10 +29,23 @@ typedef enum {
     HAS_HOST_CODE = 1 << 13,         // so kernels have a KernelStyle
     HAS_GROUP_ALGORITHMS = 1 << 14,  // a construct
     HAS_TEMPLATE_BUILTINS = 1 << 15, // they promote no argument
+
+    // More constructs.
+    HAS_TRAPS = 1 << 16, // and assertions
+    HAS_PRINTF = 1 << 17,
+    HAS_FETCH = 1 << 18,
+    HAS_WARP_MASKS = 1 << 19,
+    HAS_BARRIER_VOTES = 1 << 20,
+    HAS_INT128 = 1 << 21,
+    HAS_FP16 = 1 << 22,
+    // Styles of variables.
+    HAS_LDG = 1 << 23,
+    HAS_DYNAMIC_SHARED = 1 << 24,
 } DialectFlag;
 
 typedef struct Printer Printer;
 typedef struct Code Code;
+typedef struct Fetch Fetch;
 typedef struct Expr Expr;
 typedef struct Stmt Stmt;
 typedef struct Dialect Dialect;
@@ -57,6 +70,7 @@ struct Dialect {
     const char *entry, *texture_param; // the kernel's qualifier; its third parameter
     const char *local_id[3], *group_id[3], *global_id_x, *group_width;
     const char *barrier, *global_barrier;
+    const char *trap; // with HAS_TRAPS
 
     // Whether it has a type of its own for the vector; if not, its prelude defines one named by type_tag.
     bool (*has_vector_type)(const Type *vector);
@@ -67,6 +81,9 @@ struct Dialect {
     const char *(*texture_read)(Printer *printer, const char *index);
     const char *(*atomic)(Printer *printer, const Stmt *stmt, const char *address, Code value);
     const char *(*warp)(Printer *printer, const Stmt *stmt); // with HAS_WARPS
+    const char *(*vote)(Printer *printer, const Stmt *stmt); // with HAS_BARRIER_VOTES
+    // With HAS_FETCH: a call that gives the old word. It is not asked for a FETCH_LOOP.
+    const char *(*fetch)(Printer *printer, const Fetch *fetch);
     // Prints what the functions turned out to need before them. Returns the compiler options that they need.
     const char *(*prelude)(Printer *printer);
 

@@ -43,6 +43,13 @@ static const char *atomic(Printer *printer, const Stmt *stmt, const char *addres
                   type_text(printer, stmt->value->type), op, value.text, op, address);
 }
 
+static const char *fetch(Printer *printer, const Fetch *fetch) {
+    if (fetch->kind == FETCH_COMPARE)
+        return FORMAT(printer, "atomic_cmpxchg(%s, %s, %s)", fetch->pointer, fetch->expected, fetch->value);
+    return FORMAT(printer, "atomic_%s(%s, %s)", fetch->kind == FETCH_OP ? op_info(fetch->op)->name : "xchg",
+                  fetch->pointer, fetch->value);
+}
+
 static const char *prelude(Printer *printer) {
     if (printer->lanes_used[SCALAR_F64])
         printer_line(printer, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable");
@@ -55,7 +62,8 @@ static const char *prelude(Printer *printer) {
 
 // A compiler may refuse irreducible control flow, so no jump enters a block.
 const Dialect dialect_opencl = {
-    .has = HAS_SUBGROUPS | HAS_VOLATILE_AGGREGATES | HAS_VECTORS | HAS_UNION_PUNNING | HAS_CPU_RUNTIMES,
+    .has = HAS_SUBGROUPS | HAS_VOLATILE_AGGREGATES | HAS_VECTORS | HAS_UNION_PUNNING | HAS_CPU_RUNTIMES |
+           HAS_PRINTF | HAS_FETCH,
     .spellings = IN_OPENCL,
     .scalars = {{"char", "char", "", NULL},
                 {"uchar", "uchar", "", NULL},
@@ -90,5 +98,6 @@ const Dialect dialect_opencl = {
     .vector_store = vector_store,
     .texture_read = texture_read,
     .atomic = atomic,
+    .fetch = fetch,
     .prelude = prelude,
 };

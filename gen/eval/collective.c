@@ -1,8 +1,7 @@
-// Statements that involve other threads: barriers, atomics and warp operations.
+// Statements that wait for other threads: barriers and warp operations.
 #include "gen/eval/machine.h"
 
-// Faults unless the active threads are whole runs of `size` neighbours, that all came the same way.
-static void require_whole(Machine *machine, uint32_t size, Fault fault) {
+void require_whole(Machine *machine, uint32_t size, Fault fault) {
     const Crowd *active = &machine->active;
     if (machine->tangled)
         machine_fault(machine, fault, NULL, 0);
@@ -15,47 +14,73 @@ static void require_whole(Machine *machine, uint32_t size, Fault fault) {
 }
 
 void run_barrier(Machine *machine, const Stmt *stmt) {
-    require_whole(machine, machine->block_threads, FAULT_DIVERGENT_BARRIER);
-    for (size_t i = 0; i < machine->active.count; i += machine->block_threads) {
-        uint16_t group = machine->group_of[machine->active.threads[i]];
+    uint32_t size = machine->block_threads;
+    require_whole(machine, size, FAULT_DIVERGENT_BARRIER);
+    uint64_t *votes = stmt->value ? value_of(machine, stmt->value) : NULL;
+    for (size_t first = 0; first < machine->active.count; first += size) {
+        uint16_t group = machine->group_of[machine->active.threads[first]];
         machine->epochs[0][group]++;
         machine->epochs[1][group] += stmt->fences_global;
+        uint64_t outcome = stmt->op == OP_AND;
+        for (size_t i = first; votes && i < first + size; i++)
+            outcome = combine(stmt->op, SCALAR_I32, outcome, votes[i] != 0);
+        for (size_t i = first; votes && i < first + size; i++)
+            votes[i] = outcome;
     }
+    if (votes)
+        store_numbers(machine, stmt->target, votes);
 }
 
-static uint64_t combine(OpId op, Scalar type, uint64_t a, uint64_t b) {
-    return op_apply(op, &(Operands){.a = a, .b = b, .type = type, .result = type, .guarded = true});
+// The active threads of one warp.
+typedef struct {
+    size_t first, end; // their positions in the crowd
+    uint32_t lanes;
+    size_t position[WARP_SIZE]; // by lane
+} Warp;
+
+static Warp warp_from(const Machine *machine, size_t first) {
+    const uint32_t *threads = machine->active.threads;
+    uint32_t base = threads[first] - lane_of(machine, threads[first]);
+    uint32_t size = MIN_OF(machine->block_threads, WARP_SIZE);
+    Warp warp = {.first = first, .end = first};
+    for (; warp.end < machine->active.count && threads[warp.end] < base + size; warp.end++) {
+        warp.lanes |= 1u << (threads[warp.end] - base);
+        warp.position[threads[warp.end] - base] = warp.end;
+    }
+    return warp;
 }
 
-// However the group is cut into sub-groups, their sums reach the one target.
-static void require_one_target(Machine *machine, const Location *at) {
-    require_whole(machine, machine->block_threads, FAULT_IDLE_LANE);
-    for (size_t i = 0; i < machine->active.count; i++) {
-        const Location *first = &at[i - i % machine->block_threads];
-        if (at[i].object != first->object || at[i].offset != first->offset)
-            machine_fault(machine, FAULT_ATOMIC_ORDER, NULL, i);
+// Each thread's mask. It names the thread's own lane, and only lanes that are here with the same mask. All
+// the lanes of a mask thus meet the same operations in the same order, under any schedule.
+static const uint64_t *masks_of(Machine *machine, const Stmt *stmt) {
+    uint32_t size = MIN_OF(machine->block_threads, WARP_SIZE);
+    const Expr *stated = stmt_warp_mask(stmt);
+    require_whole(machine, stated ? 1 : size, FAULT_IDLE_LANE);
+    if (!stated) {
+        uint64_t *whole = values_new(machine, type_scalar(SCALAR_U32));
+        for (size_t i = 0; i < machine->active.count; i++)
+            whole[i] = (1ULL << size) - 1;
+        return whole;
     }
+    const uint64_t *masks = value_of(machine, stated);
+    for (Warp warp = {0}; warp.end < machine->active.count;) {
+        warp = warp_from(machine, warp.end);
+        for (size_t i = warp.first; i < warp.end; i++) {
+            bool agrees =
+                masks[i] >> lane_of(machine, machine->active.threads[i]) & 1 && !(masks[i] & ~warp.lanes);
+            for (uint64_t left = masks[i]; agrees && left; left &= left - 1)
+                agrees = masks[warp.position[__builtin_ctzll(left)]] == masks[i];
+            if (!agrees)
+                machine_fault(machine, FAULT_IDLE_LANE, NULL, i);
+        }
+    }
+    return masks;
 }
 
-void run_atomic(Machine *machine, const Stmt *stmt) {
-    Scalar type = stmt->target->type->scalar;
-    const uint64_t *values = value_of(machine, stmt->value);
-    const Location *at = locate(machine, stmt->target, ACCESS_ATOMIC);
-    if (stmt->by_subgroup)
-        require_one_target(machine, at);
-    // Adds and subtractions commute with each other.
-    uint16_t operation = (uint16_t)(1 + (stmt->op == OP_SUB ? OP_ADD : stmt->op) * SCALAR_COUNT + type);
-    for (size_t i = 0; i < machine->active.count; i++) {
-        Object *object = at[i].object;
-        if (object->viewed)
-            machine_fault(machine, FAULT_PUNNING, NULL, i);
-        object->accessed_directly = true;
-        note_access(machine, NULL, i, &at[i], scalar_bits(type) / 8, ACCESS_ATOMIC, operation);
-        uint64_t old = read_scalar(machine, NULL, i, &at[i], type);
-        size_t byte = byte_at(machine, &at[i], machine->active.threads[i]);
-        write_scalar(object->bytes + byte, object->states + byte, type,
-                     combine(stmt->op, type, old, values[i]));
-    }
+void run_warp_sync(Machine *machine, const Stmt *stmt) {
+    masks_of(machine, stmt);
+    for (size_t i = 0; !stmt->value && i < machine->active.count; i++)
+        machine->warp_epochs[machine->active.threads[i]]++;
 }
 
 // The lane that `lane` reads. One that would leave its segment reads itself, but a butterfly may reach back.
@@ -69,42 +94,45 @@ static uint32_t shuffle_source(const Stmt *stmt, uint32_t lane, uint32_t operand
     }
 }
 
-// What a lane gets from a vote, a match or a reduction over one warp's values.
-static uint64_t warp_summary(const Stmt *stmt, const uint64_t *values, uint32_t size, uint32_t lane) {
-    uint64_t lanes = 0, reduced = values[0];
-    for (uint32_t i = 0; i < size; i++) {
-        lanes |= (uint64_t)(stmt->warp == WARP_MATCH ? values[i] == values[lane] : values[i] != 0) << i;
-        if (stmt->warp == WARP_REDUCE && i > 0)
-            reduced = combine(stmt->op, stmt->value->type->scalar, reduced, values[i]);
+// What the lane that holds `own` gets from a vote, a match or a reduction among the lanes of `mask`.
+static uint64_t warp_summary(const Stmt *stmt, const Warp *warp, const uint64_t *values, uint64_t mask,
+                             uint64_t own) {
+    uint64_t lanes = 0, reduced = 0;
+    for (uint64_t left = mask; left; left &= left - 1) {
+        int lane = __builtin_ctzll(left);
+        uint64_t value = values[warp->position[lane]];
+        lanes |= (uint64_t)(stmt->warp == WARP_MATCH ? value == own : value != 0) << lane;
+        if (stmt->warp == WARP_REDUCE)
+            reduced = left == mask ? value : combine(stmt->op, stmt->value->type->scalar, reduced, value);
     }
     switch (stmt->warp) {
     case WARP_ANY: return lanes != 0;
-    case WARP_ALL: return lanes == (1ULL << size) - 1;
+    case WARP_ALL: return lanes == mask;
     case WARP_REDUCE: return reduced;
     default: return lanes;
     }
 }
 
 void run_warp(Machine *machine, const Stmt *stmt) {
-    uint32_t size = MIN_OF(machine->block_threads, WARP_SIZE);
-    require_whole(machine, size, FAULT_IDLE_LANE);
-    const uint64_t *values = value_of(machine, stmt->value);
-    const uint64_t *operands = stmt->args.count ? value_of(machine, stmt->args.items[0]) : NULL;
+    const uint64_t *masks = masks_of(machine, stmt), *values = value_of(machine, stmt->value);
+    const uint64_t *operands = stmt->warp <= WARP_SHUFFLE_XOR ? value_of(machine, stmt->args.items[0]) : NULL;
     uint64_t *results = values_new(machine, stmt->target->type);
+    Warp warp = {0};
     for (size_t i = 0; i < machine->active.count; i++) {
-        uint32_t lane = (uint32_t)(i % size);
-        const uint64_t *warp = values + (i - lane);
+        if (i == warp.end)
+            warp = warp_from(machine, i);
         if (!operands) {
-            results[i] =
-                lane == 0 || stmt->warp == WARP_MATCH ? warp_summary(stmt, warp, size, lane) : results[i - 1];
+            bool is_known = i > warp.first && masks[i] == masks[i - 1] && stmt->warp != WARP_MATCH;
+            results[i] = is_known ? results[i - 1] : warp_summary(stmt, &warp, values, masks[i], values[i]);
             continue;
         }
         if (operands[i] >= WARP_SIZE)
             machine_fault(machine, FAULT_DOMAIN, NULL, i);
-        uint32_t source = shuffle_source(stmt, lane, (uint32_t)operands[i]);
-        if (source >= size)
+        uint32_t source =
+            shuffle_source(stmt, lane_of(machine, machine->active.threads[i]), (uint32_t)operands[i]);
+        if (!(masks[i] >> source & 1))
             machine_fault(machine, FAULT_IDLE_LANE, NULL, i);
-        results[i] = warp[source];
+        results[i] = values[warp.position[source]];
     }
     store_numbers(machine, stmt->target, results);
 }

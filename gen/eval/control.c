@@ -75,6 +75,8 @@ static void limit_steps(Machine *machine, const Stmt *stmt, unsigned rounds) {
 static void run_loop(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     const Stmt *loop = frame->loop, *outer = frame->outer;
+    if (machine->active.count && stmt_is_endless(stmt))
+        machine_fault(machine, FAULT_STEPS, NULL, 0);
     frame->loop = frame->outer = stmt;
     for (unsigned round = 0;; round++) {
         if (round > 0 || !stmt->tests_last)
@@ -133,6 +135,14 @@ static void run_return(Machine *machine, const Stmt *stmt) {
     park_all(machine, AT_RETURN);
 }
 
+static void run_trap(Machine *machine, const Stmt *stmt) {
+    const uint64_t *holds = stmt->value ? value_of(machine, stmt->value) : NULL;
+    for (size_t i = 0; i < machine->active.count; i++) {
+        if (!holds || !holds[i])
+            machine_fault(machine, FAULT_TAKEN, NULL, i);
+    }
+}
+
 static void run_stmt(Machine *machine, const Stmt *stmt) {
     Frame *frame = machine->frame;
     switch (stmt->kind) {
@@ -156,6 +166,10 @@ static void run_stmt(Machine *machine, const Stmt *stmt) {
     case STMT_BARRIER: run_barrier(machine, stmt); break;
     case STMT_ATOMIC: run_atomic(machine, stmt); break;
     case STMT_WARP: run_warp(machine, stmt); break;
+    case STMT_WARP_SYNC: run_warp_sync(machine, stmt); break;
+    case STMT_FETCH: run_fetch(machine, stmt); break;
+    case STMT_TRAP:
+    case STMT_PRINT: run_trap(machine, stmt); break;
     }
 }
 

@@ -21,6 +21,7 @@ static void set_up(Machine *machine) {
     machine->objects = ARENA_ARRAY(memory, Object, kernel->var_ids + kernel->helpers.count);
     machine->stored_members = ARENA_ARRAY(memory, uint64_t, kernel->records.count);
     machine->group_of = ARENA_ARRAY(memory, uint16_t, threads);
+    machine->warp_epochs = ARENA_ARRAY(memory, uint32_t, threads);
     machine->waits_for = ARENA_ARRAY(memory, uintptr_t, threads);
     machine->active = (Crowd){ARENA_ARRAY(memory, uint32_t, threads), threads};
     for (size_t i = 0; i < COUNT_OF(machine->epochs); i++)

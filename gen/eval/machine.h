@@ -71,6 +71,7 @@ struct Machine {
     uint16_t *group_of;
     Object *objects;          // by variable id, then one for each helper's result
     uint32_t *epochs[2];      // for each group, the barriers passed that order shared and global memory
+    uint32_t *warp_epochs;    // for the first thread of each warp, the barriers of its own that it has passed
     uint64_t *stored_members; // for each record that is a union, the members stored so far
     uintptr_t *waits_for;     // for each thread: 0 if it is active, else the point that it resumes at
     Crowd active;
@@ -99,8 +100,23 @@ void run_call(Machine *machine, const Stmt *stmt);
 
 // collective.c
 void run_barrier(Machine *machine, const Stmt *stmt);
-void run_atomic(Machine *machine, const Stmt *stmt);
 void run_warp(Machine *machine, const Stmt *stmt);
+void run_warp_sync(Machine *machine, const Stmt *stmt);
+// Faults unless the active threads are whole runs of `size` neighbours, that all came the same way.
+void require_whole(Machine *machine, uint32_t size, Fault fault);
+
+// atomic.c
+void run_atomic(Machine *machine, const Stmt *stmt);
+void run_fetch(Machine *machine, const Stmt *stmt);
+
+// Wrapping.
+static inline uint64_t combine(OpId op, Scalar type, uint64_t a, uint64_t b) {
+    return op_apply(op, &(Operands){.a = a, .b = b, .type = type, .result = type, .guarded = true});
+}
+
+static inline uint32_t lane_of(const Machine *machine, uint32_t thread) {
+    return thread % machine->block_threads % WARP_SIZE;
+}
 
 // value.c. Values are laid out as in Samples.
 uint64_t *values_new(Machine *machine, const Type *type);
@@ -133,9 +149,9 @@ static inline size_t byte_at(const Machine *machine, const Location *at, uint32_
 
 // race.c
 History *history_new(Machine *machine, size_t bytes);
-// Notes an access of `size` bytes, and faults if it races. `operation` tells one kind of atomic from another.
+// Notes an access of `size` bytes, and faults if it races. Atomics of one `operation` may come in any order.
 void note_access(Machine *machine, const Expr *place, size_t position, const Location *at, size_t size,
-                 AccessKind kind, uint16_t operation);
+                 AccessKind kind, uint64_t operation);
 
 // repair.c
 void repair_first_visit(Machine *machine, const Stmt *stmt);

@@ -163,6 +163,10 @@ void store_numbers(Machine *machine, const Expr *place, const uint64_t *values) 
     const Location *at = reach(machine, is_swizzle ? place->args.items[0] : place, ACCESS_WRITE);
     Scalar scalar = stored_scalar(place->type);
     size_t count = machine->active.count, lanes = MAX_OF(place->type->count, 1);
+    for (size_t i = 0; at[0].object->var->style == VAR_BOOL && i < count; i++) {
+        if (values[i] > 1)
+            machine_fault(machine, FAULT_BOOL, NULL, i);
+    }
     for (size_t lane = 0; lane < lanes; lane++) {
         size_t offset = (is_swizzle ? place->lanes[lane] : lane) * scalar_bits(scalar) / 8;
         for (size_t i = 0; i < count; i++) {

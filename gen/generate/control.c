@@ -6,6 +6,7 @@
 Scope enter_block(Generator *g, bool convergent) {
     Scope outer = g->scope;
     g->scope.depth++;
+    g->scope.mask = NULL;
     g->scope.convergent = outer.convergent && convergent;
     return outer;
 }
@@ -46,7 +47,7 @@ static Expr *make_thread_guard(Generator *g) {
     return expr_binary(kernel, PICK_FROM(g, comparisons), expr_thread(kernel, THREAD_LOCAL), bound);
 }
 
-static Stmt *add_divergent_if(Generator *g, Block *block) {
+Stmt *add_divergent_if(Generator *g, Block *block) {
     Stmt *stmt = stmt_new(g->kernel, STMT_IF);
     stmt->value =
         chance(g, uses(g, FEATURE_BARRIER) ? 30 : 8) ? make_thread_guard(g) : make_condition(g, below(g, 3));
@@ -209,6 +210,7 @@ static Expr *make_false_condition(Generator *g) {
 static void fill_dead_region(Generator *g, Block *block) {
     Scope *scope = &g->scope;
     scope->depth++;
+    scope->mask = NULL;
     scope->is_dead = scope->can_return = true;
     // What no thread reaches cannot diverge.
     scope->convergent = chance(g, 25);

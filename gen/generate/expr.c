@@ -360,6 +360,8 @@ Expr *make_value(Generator *g, const Type *type) {
 
 Expr *make_condition(Generator *g, unsigned depth) {
     static const OpId comparisons[] = {OP_LT, OP_LT, OP_GT, OP_GT, OP_LE, OP_GE, OP_EQ, OP_NE};
+    if (g->scope.flags.count && !g->uniform_only && chance(g, 30))
+        return pick_flag(g);
     if (depth > 0 && uses(g, FEATURE_COMPARE) && chance(g, 15)) {
         Expr *left = make_condition(g, depth - 1);
         Expr *right = make_condition(g, 0);

@@ -159,11 +159,15 @@ static void declare_objects(Generator *g, Block *block) {
     for (uint32_t left = uses(g, FEATURE_POINTER) ? between(g, 1, 2) : 0; left > 0; left--)
         declare_pointer(g, block);
     declare_pools(g, block);
+    if (uses(g, FEATURE_BOOL))
+        declare_flags(g, block);
 }
 
 static void output_variables(Generator *g, Block *block) {
     LIST_EACH(target, &g->scope.targets)
         output_scalar(g, block, expr_var(g->kernel, *target));
+    LIST_EACH(flag, &g->scope.flags)
+        output_object(g, block, expr_var(g->kernel, *flag));
     LIST_EACH(object, &g->scope.objects) {
         if ((*object)->space == SPACE_PRIVATE && (*object)->type->kind != TYPE_POINTER)
             output_object(g, block, expr_var(g->kernel, *object));
@@ -188,6 +192,7 @@ static void write_kernel(Generator *g) {
         make_return(g, body);
     }
     output_variables(g, body);
+    draw_forms(g);
     kernel_resize_output(kernel, kernel_threads(kernel), g->out_columns);
     kernel->in->is_restrict = kernel->out->is_restrict =
         uses(g, FEATURE_RESTRICT) && !uses(g, FEATURE_GLOBAL);

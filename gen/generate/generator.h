@@ -37,6 +37,7 @@ typedef struct {
     VarList targets;  // those of them to assign
     VarList uniforms; // scalars that are the same across a group
     VarList objects;  // vectors, arrays, records and pointers
+    VarList flags;    // bools, and arrays of them
     uint64_t unread;  // the targets whose value nothing has used yet
     ExprList recent;
     Pool pools[MAX_POOLS];
@@ -44,13 +45,17 @@ typedef struct {
     Palette palette;
     uint32_t depth, rounds; // the nesting, and how often this point may run
     uint32_t label;         // one that a goto here may lead to
+    const Expr *mask;       // the lanes that get here together with this one, if they are known but not all
+    uint8_t tile;           // their number, if they are neighbours; else 0
     bool convergent;        // the whole group gets here together
     bool can_break, can_continue, can_return, is_dead;
 } Scope;
 
 typedef enum {
-    TUNE_VALUE,  // keep the threads' values apart
-    TUNE_USUALLY // a uniform condition: make it hold, mostly
+    TUNE_VALUE,   // keep the threads' values apart
+    TUNE_USUALLY, // a uniform condition: make it hold, mostly
+    TUNE_NEVER,   // a comparison with a constant: make it hold for no thread
+    TUNE_ALWAYS,  // or for all
 } TuneGoal;
 
 typedef struct {
@@ -199,6 +204,7 @@ void keep(Generator *g, Block *block, Expr *value);
 Scope enter_block(Generator *g, bool convergent);
 void leave_block(Generator *g, Block *block, const Scope *outer);
 Stmt *add_if(Generator *g, Block *block, Expr *condition);
+Stmt *add_divergent_if(Generator *g, Block *block);
 StmtMaker make_if, make_switch, make_jump, make_return, make_goto, make_dead_region;
 
 // loops.c
@@ -210,7 +216,7 @@ Stmt *add_counted_loop(Generator *g, Block *block, uint32_t count, Var **counter
 // Adds a loop of a drawn kind, and enters its empty body. The caller ends it with leave_block.
 Stmt *enter_loop(Generator *g, Block *block, bool convergent, Scope *outer);
 bool has_room_for_loop(const Generator *g);
-StmtMaker make_loop, make_carried_loop;
+StmtMaker make_loop, make_carried_loop, make_uncounted_loop;
 
 // objects.c
 StmtMaker make_store, make_vector_statement, make_record_copy, make_search_loop, make_lane_updates,
@@ -223,15 +229,39 @@ StmtMaker make_call;
 void declare_pools(Generator *g, Block *block);
 void output_pools(Generator *g, Block *block);
 Expr *pool_slot(Generator *g, const Pool *pool, Expr *index);
+Expr *pool_own_slot(Generator *g, const Pool *pool);
+Expr *any_slot_index(Generator *g);
+// NULL if there is none.
+Pool *pick_pool(Generator *g);
 // The slot that a thread may read now; NULL during atomics.
 Expr *pool_readable_slot(Generator *g, const Pool *pool);
-void add_barrier(Generator *g, Block *block);
+bool can_synchronise(const Generator *g);
+Stmt *add_barrier(Generator *g, Block *block);
+// By a barrier, unless it has that mode.
+void switch_pool_mode(Generator *g, Block *block, Pool *pool, PoolMode mode);
 // Adds a barrier if the pools are not in the modes that they have in `outer`.
 void restore_pool_modes(Generator *g, Block *block, const Scope *outer);
-StmtMaker make_barrier, make_exchange, make_reduction, make_atomic;
+StmtMaker make_barrier, make_vote, make_exchange, make_reduction;
+
+// atomics.c
+StmtMaker make_atomic, make_fetch;
 
 // warps.c
 StmtMaker make_warp_operation;
+
+// masks.c
+// An operand like this one, and a width, with which the shuffle reads only lanes of the scope's mask.
+Expr *confine_to_mask(Generator *g, Stmt *shuffle, Expr *operand);
+StmtMaker make_masked_region, make_warp_sync;
+
+// untaken.c
+StmtMaker make_untaken_path;
+
+// forms.c
+void declare_flags(Generator *g, Block *block);
+Expr *pick_flag(Generator *g);
+StmtMaker make_flag_update;
+void draw_forms(Generator *g);
 
 // tune.c
 Evaluation tune_and_repair(Generator *g);

@@ -1,4 +1,4 @@
-// Loops. Each has a counter of its own that nothing else assigns, so each ends.
+// Loops. Each has a counter or other variables of its own that nothing else assigns, so each ends.
 #include "gen/generate/generator.h"
 
 // How often the innermost statement of a nest may run.
@@ -184,5 +184,90 @@ bool make_carried_loop(Generator *g, Block *block) {
     leave_block(g, &loop->body, &outer);
     keep(g, block, expr_var(kernel, carried));
     g->budget -= 2;
+    return true;
+}
+
+// The variables of a loop that its data end, each under 2 to the power `bits` at first.
+typedef struct {
+    Var *a, *b;
+    uint32_t bits;
+} LoopData;
+
+// Each adds the steps that bring a loop nearer its end, and returns the condition to go on. It takes at most
+// about as many rounds as there are bits.
+typedef Expr *Progress(Generator *g, Block *body, const LoopData *data);
+
+static Expr *on_var(Generator *g, OpId op, Var *var, uint64_t constant) {
+    return spell_with_constant(g, op, expr_var(g->kernel, var), constant);
+}
+
+// Until no bit is left.
+static Expr *wear_down(Generator *g, Block *body, const LoopData *data) {
+    Expr *less = chance(g, 40)
+                     ? spell_binary(g, OP_AND, expr_var(g->kernel, data->a), on_var(g, OP_SUB, data->a, 1))
+                 : allows(g, OP_DIV) && chance(g, 40) ? on_var(g, OP_DIV, data->a, between(g, 2, 10))
+                                                      : on_var(g, OP_SHR, data->a, between(g, 1, 3));
+    set_variable(g, body, data->a, less);
+    return chance(g, 50) ? expr_var(g->kernel, data->a) : on_var(g, OP_GT, data->a, below(g, 4));
+}
+
+// Euclid's.
+static Expr *take_remainders(Generator *g, Block *body, const LoopData *data) {
+    Kernel *kernel = g->kernel;
+    if (!allows(g, OP_REM))
+        return wear_down(g, body, data);
+    Var *rest =
+        declare_local(g, body, spell_binary(g, OP_REM, expr_var(kernel, data->a), expr_var(kernel, data->b)));
+    set_variable(g, body, data->a, expr_var(kernel, data->b));
+    set_variable(g, body, data->b, expr_var(kernel, rest));
+    return on_var(g, OP_NE, data->b, 0);
+}
+
+// A binary search ends whatever it asks.
+static Expr *bisect(Generator *g, Block *body, const LoopData *data) {
+    Kernel *kernel = g->kernel;
+    if (avoids(g, FEATURE_BRANCH))
+        return wear_down(g, body, data);
+    Expr *sum = spell_binary(g, OP_ADD, expr_var(kernel, data->a), expr_var(kernel, data->b));
+    Var *middle = declare_local(g, body, spell_with_constant(g, OP_SHR, sum, 1));
+    g->favourites[0] = g->favourites[1] = middle;
+    Stmt *branch = add_divergent_if(g, body);
+    set_variable(g, &branch->body, data->a, on_var(g, OP_ADD, middle, 1));
+    set_variable(g, &branch->other, data->b, expr_var(kernel, middle));
+    return spell_binary(g, OP_LT, expr_var(kernel, data->a), expr_var(kernel, data->b));
+}
+
+// With such a factor and an odd increment, the low bits take every value in turn (Hull and Dobell).
+static Expr *retry(Generator *g, Block *body, const LoopData *data) {
+    Expr *product = on_var(g, OP_MUL, data->a, 4 * between(g, 1, 1000) + 1);
+    set_variable(g, body, data->a, spell_with_constant(g, OP_ADD, product, 2 * below(g, 1000) + 1));
+    return on_var(g, OP_AND, data->a, (1u << (31 - __builtin_clz(data->bits))) - 1);
+}
+
+bool make_uncounted_loop(Generator *g, Block *block) {
+    static Progress *const kinds[] = {wear_down, wear_down, take_remainders, bisect, retry};
+    if (!can_loop(g) || g->scope.label != NO_LABEL)
+        return false;
+    Kernel *kernel = g->kernel;
+    const Type *type = type_scalar(uses(g, FEATURE_INT64) && chance(g, 30) ? SCALAR_U64 : SCALAR_U32);
+    LoopData data = {.bits = 4u << below(g, 3)};
+    data.bits = MIN_OF(data.bits, MAX_ROUNDS / g->scope.rounds);
+    Var **vars[] = {&data.a, &data.b};
+    for (size_t i = 0; i < COUNT_OF(vars); i++) {
+        Expr *start = make_expr(g, type, below(g, 2));
+        *vars[i] = declare_local(g, block, spell_with_constant(g, OP_AND, start, (1u << data.bits) - 1));
+    }
+    Stmt *loop = stmt_new(kernel, STMT_LOOP);
+    block_add(kernel, block, loop);
+    Scope outer = enter_block(g, false), *scope = &g->scope;
+    scope->rounds *= data.bits;
+    scope->can_break = true;
+    scope->can_continue = false;
+    LIST_PUSH(kernel->arena, &scope->values, data.a);
+    LIST_PUSH(kernel->arena, &scope->values, data.b);
+    make_statements(g, &loop->body, between(g, 1, 3));
+    loop->value = PICK_FROM(g, kinds)(g, &loop->body, &data);
+    leave_block(g, &loop->body, &outer);
+    keep(g, block, expr_var(kernel, data.a));
     return true;
 }

@@ -75,11 +75,12 @@ static void perturb(Generator *g, Expr *expr) {
         change_operation(g, expr);
 }
 
-// A loop's condition and steps stay, so that it still ends.
+// A loop's condition and steps stay, so that it still ends, and so does what a bool is given.
 static void perturb_block(Generator *g, const Block *block) {
     LIST_EACH(each, block) {
         Stmt *stmt = *each;
-        if (stmt->value && stmt->kind != STMT_LOOP)
+        bool sets_bool = stmt->target && place_root(stmt->target)->style == VAR_BOOL;
+        if (stmt->value && stmt->kind != STMT_LOOP && !sets_bool)
             perturb(g, stmt->value);
         perturb_block(g, &stmt->body);
         if (stmt->kind != STMT_LOOP)
@@ -149,8 +150,8 @@ static void add_statements(Generator *g) {
             LIST_PUSH(kernel->arena, &g->scope.values, set);
         if (g->budget > 0 && chance(g, 40))
             make_statements(g, body, 2);
-        if (set && type_is_integer(set->type) && !set->is_volatile && set->space == SPACE_PRIVATE &&
-            chance(g, 10))
+        if (set && type_is_integer(set->type) && !set->is_volatile && !set->style &&
+            set->space == SPACE_PRIVATE && chance(g, 10))
             add_assignment(g, body, expr_var(kernel, set),
                            blend(g, expr_var(kernel, set), make_expr(g, set->type, 1)));
     }
@@ -177,6 +178,7 @@ static void change(Generator *g, const Kernel *donor) {
         perturb_block(g, &(*helper)->body);
     perturb_block(g, &kernel->entry->body);
     add_statements(g);
+    draw_forms(g);
     kernel_resize_output(kernel, MAX_OF(var_rows(kernel->out), kernel_threads(kernel)), g->out_columns);
 }
 

@@ -1,5 +1,7 @@
 #include "gen/generate/policy.h"
 
+#include "util/hash.h"
+
 static const uint32_t feature_percents[NAMED_FEATURE_COUNT] = {
 #define FEATURE(id, name, percent) [FEATURE_##id] = (percent),
 #include "gen/features.def"
@@ -28,6 +30,9 @@ static const struct {
     {FEATURE_HALF, FEATURE_ASM, 100},        {FEATURE_HALF, FEATURE_INT16, 80},
     {FEATURE_HALF, FEATURE_FLOAT, 50},       {FEATURE_VIDEO, FEATURE_ASM, 100},
     {FEATURE_JUMP, FEATURE_LOOP, 80},        {FEATURE_POINTER, FEATURE_CALL, 40},
+    {FEATURE_ENDLESS, FEATURE_CALL, 30},     {FEATURE_ENDLESS, FEATURE_PRINTF, 20},
+    {FEATURE_TRAP, FEATURE_PRINTF, 20},      {FEATURE_FETCH, FEATURE_BARRIER, 50},
+    {FEATURE_MASK, FEATURE_FETCH, 20},       {FEATURE_FP16, FEATURE_FLOAT, 50},
 };
 
 // Features that only change how other code is written, and the code that shows them.
@@ -35,7 +40,15 @@ static const Feature focus_needs[][2] = {
     {FEATURE_UNROLL, FEATURE_LOOP},     {FEATURE_JUMP, FEATURE_LOOP},   {FEATURE_CXX, FEATURE_CALL},
     {FEATURE_CXX, FEATURE_STRUCT},      {FEATURE_CXX, FEATURE_POINTER}, {FEATURE_RESTRICT, FEATURE_POINTER},
     {FEATURE_RESTRICT, FEATURE_CALL},   {FEATURE_PUN, FEATURE_SHARED},  {FEATURE_WIDEN, FEATURE_INT64},
-    {FEATURE_SUBGROUP, FEATURE_SHARED}, {FEATURE_HALF, FEATURE_FLOAT},
+    {FEATURE_SUBGROUP, FEATURE_SHARED}, {FEATURE_HALF, FEATURE_FLOAT},  {FEATURE_FP16, FEATURE_FLOAT},
+};
+
+// Features that are a part of another, and so come with it or not at all.
+static const Feature parts[][2] = {
+    {FEATURE_ENDLESS, FEATURE_BRANCH}, {FEATURE_TRAP, FEATURE_BRANCH},  {FEATURE_PRINTF, FEATURE_BRANCH},
+    {FEATURE_FETCH, FEATURE_ATOMIC},   {FEATURE_MASK, FEATURE_WARP},    {FEATURE_VOTE, FEATURE_BARRIER},
+    {FEATURE_UNCOUNTED, FEATURE_LOOP}, {FEATURE_INT128, FEATURE_INT64}, {FEATURE_FP16, FEATURE_INT16},
+    {FEATURE_DYNAMIC, FEATURE_SHARED},
 };
 
 static bool has_capabilities(const Recipe *recipe, uint32_t needs) {
@@ -47,15 +60,20 @@ bool recipe_avoids(const Recipe *recipe, Feature feature) {
 }
 
 static bool is_possible(const Recipe *recipe, Feature feature) {
-    if (recipe_avoids(recipe, feature))
+    if (recipe_avoids(recipe, feature) || !recipe_has(recipe, feature_constructs(feature)))
         return false;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i][0] == feature && !is_possible(recipe, parts[i][1]))
+            return false;
+    }
     switch (feature) {
     case FEATURE_PACKED: return recipe_has(recipe, HAS_PACKED);
     case FEATURE_VIDEO:
     case FEATURE_ASM: return recipe_has(recipe, HAS_ASM);
-    case FEATURE_WARP: return recipe_has(recipe, HAS_WARPS);
+    case FEATURE_LDG: return recipe->languages & languages_with(HAS_LDG);
+    case FEATURE_DYNAMIC: return recipe->languages & languages_with(HAS_DYNAMIC_SHARED);
     case FEATURE_CXX: return recipe->languages & languages_with(HAS_CXX);
-    case FEATURE_SUBGROUP: return recipe_has(recipe, HAS_SUBGROUPS);
+    case FEATURE_FP16:
     case FEATURE_HALF: return has_capabilities(recipe, CAPABILITY_FLOAT_VALUES | CAPABILITY_EXACT_FLOATS);
     case FEATURE_ROUNDING:
     case FEATURE_FLOAT:
@@ -64,13 +82,19 @@ static bool is_possible(const Recipe *recipe, Feature feature) {
                                  CAPABILITY_FLOAT_VALUES | CAPABILITY_DOUBLES | CAPABILITY_EXACT_DOUBLES) &&
                 !recipe_avoids(recipe, FEATURE_INT64));
     case FEATURE_UNION: return !features_has(&recipe->avoid, FEATURE_PUN);
+    case FEATURE_FETCH: return !recipe_avoids(recipe, FEATURE_POINTER);
     default: return true;
     }
 }
 
 static void enable(const Recipe *recipe, Policy *policy, Feature feature) {
-    if (is_possible(recipe, feature))
-        features_add(&policy->features, feature);
+    if (!is_possible(recipe, feature))
+        return;
+    features_add(&policy->features, feature);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (parts[i][0] == feature)
+            enable(recipe, policy, parts[i][1]);
+    }
 }
 
 static bool is_on(const Policy *policy, Feature feature) {
@@ -100,14 +124,21 @@ static void enable_focus(const Recipe *recipe, Policy *policy) {
         if (!features_has(&recipe->focus, FEATURE_OF_OP(op)))
             continue;
         enable(recipe, policy, op_info(op)->family);
-        if (op_info(op)->family == FEATURE_HALF)
+        if (op_info(op)->family == FEATURE_HALF || op_info(op)->family == FEATURE_FP16)
             enable(recipe, policy, FEATURE_FLOAT);
         if (op_info(op)->spellings[0].form == FORM_ASM)
             enable(recipe, policy, FEATURE_ASM);
     }
 }
 
+// The features after `grid` draw from a stream of their own, so a kernel with none of them is the same
+// however many there are.
+static Pcg *stream_of(Feature feature, Pcg *random, Pcg *aside) {
+    return feature <= FEATURE_GRID ? random : aside;
+}
+
 static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
+    Pcg aside = pcg_seed(hash_mix(random->state), random->increment);
     bool focused = !features_empty(&recipe->focus);
     // GPU back ends go wrong most in their peephole rules, which dense scalar code reaches best. CPU
     // runtimes share their arithmetic with every C compiler, and go wrong in how they run a group.
@@ -121,20 +152,21 @@ static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
             percent = is_about_expressions(feature)                          ? percent + percent / 3
                       : feature == FEATURE_BRANCH || feature == FEATURE_LOOP ? percent * 3 / 4
                                                                              : percent / 6;
-        if (pcg_percent(random, percent))
+        if (pcg_percent(stream_of(feature, random, &aside), percent))
             enable(recipe, policy, feature);
     }
     if (cooperative && !dense && !focused)
         enable(recipe, policy, FEATURE_BARRIER);
     enable_focus(recipe, policy);
     for (size_t i = 0; i < COUNT_OF(companions); i++) {
-        if (pcg_percent(random, companions[i].percent) && is_on(policy, companions[i].feature))
+        if (pcg_percent(stream_of(companions[i].feature, random, &aside), companions[i].percent) &&
+            is_on(policy, companions[i].feature))
             enable(recipe, policy, companions[i].companion);
     }
     if (has_only_doubles(recipe, policy))
         enable(recipe, policy, FEATURE_INT64);
     for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
-        uint32_t emphasis = 1u << pcg_below(random, 3);
+        uint32_t emphasis = 1u << pcg_below(stream_of(feature, random, &aside), 3);
         if (is_on(policy, feature))
             policy->emphasis[feature] = features_has(&recipe->focus, feature) ? 4 + 2 * emphasis : emphasis;
     }

@@ -27,7 +27,7 @@ Expr *pool_slot(Generator *g, const Pool *pool, Expr *index) {
     return expr_word(kernel, kernel->out, index, pool->column);
 }
 
-static Expr *any_index(Generator *g) {
+Expr *any_slot_index(Generator *g) {
     Kernel *kernel = g->kernel;
     uint32_t threads = kernel_block_threads(kernel);
     Expr *index;
@@ -44,10 +44,10 @@ static Expr *any_index(Generator *g) {
 Expr *pool_readable_slot(Generator *g, const Pool *pool) {
     return pool->mode == POOL_ATOMIC
                ? NULL
-               : pool_slot(g, pool, pool->mode == POOL_OWN ? own_index(g) : any_index(g));
+               : pool_slot(g, pool, pool->mode == POOL_OWN ? own_index(g) : any_slot_index(g));
 }
 
-static Expr *own_slot(Generator *g, const Pool *pool) {
+Expr *pool_own_slot(Generator *g, const Pool *pool) {
     return pool_slot(g, pool, own_index(g));
 }
 
@@ -69,6 +69,9 @@ static Pool declare_shared_pool(Generator *g, bool for_atomics) {
     Kernel *kernel = g->kernel;
     uint32_t threads = kernel_block_threads(kernel);
     const Type *slot = for_atomics ? type_scalar(SCALAR_I32 + below(g, 2)) : draw_slot_type(g);
+    if (for_atomics && uses(g, FEATURE_FETCH) && uses(g, FEATURE_INT64) &&
+        recipe_has(g->recipe, HAS_WIDE_ATOMICS) && chance(g, 40))
+        slot = type_scalar(SCALAR_U64);
     if (type_size(slot) * threads > MIN_OF(g->recipe->shared, AMPLE_SHARED) / 2 - POOL_SLACK)
         slot = type_scalar(SCALAR_U32);
     Pool pool = {0};
@@ -90,22 +93,23 @@ void declare_pools(Generator *g, Block *block) {
     for (uint32_t i = 0; i < shared + uses(g, FEATURE_GLOBAL); i++) {
         Pool pool = i < shared ? declare_shared_pool(g, i + 1 == shared && uses(g, FEATURE_ATOMIC))
                                : (Pool){.var = g->kernel->out, .column = g->out_columns++};
-        initialise(g, block, own_slot(g, &pool));
+        initialise(g, block, pool_own_slot(g, &pool));
         g->scope.pools[g->scope.pool_count++] = pool;
     }
 }
 
-void add_barrier(Generator *g, Block *block) {
+Stmt *add_barrier(Generator *g, Block *block) {
     Stmt *barrier = stmt_new(g->kernel, STMT_BARRIER);
     barrier->fences_global = uses(g, FEATURE_GLOBAL);
     block_add(g->kernel, block, barrier);
+    return barrier;
 }
 
-static bool can_synchronise(const Generator *g) {
+bool can_synchronise(const Generator *g) {
     return g->scope.convergent && uses(g, FEATURE_BARRIER);
 }
 
-static void switch_mode(Generator *g, Block *block, Pool *pool, PoolMode mode) {
+void switch_pool_mode(Generator *g, Block *block, Pool *pool, PoolMode mode) {
     if (pool->mode != mode)
         add_barrier(g, block);
     pool->mode = mode;
@@ -127,7 +131,7 @@ void output_pools(Generator *g, Block *block) {
     for (size_t i = 0; i < g->scope.pool_count; i++) {
         Pool *pool = &g->scope.pools[i];
         if (pool->mode == POOL_ATOMIC || (can_synchronise(g) && chance(g, 50)))
-            switch_mode(g, block, pool, POOL_READ);
+            switch_pool_mode(g, block, pool, POOL_READ);
         // The slot's index must not change between one part and the next.
         Expr *index = own_index(g);
         if (pool->mode == POOL_READ && chance(g, 50))
@@ -148,7 +152,24 @@ bool make_barrier(Generator *g, Block *block) {
     return true;
 }
 
-static Pool *pick_pool(Generator *g) {
+// The result is the same across the group, so barriers may depend on it.
+bool make_vote(Generator *g, Block *block) {
+    static const OpId ops[] = {OP_ADD, OP_AND, OP_OR};
+    if (!can_synchronise(g))
+        return false;
+    Expr *vote = chance(g, 80) ? make_condition(g, below(g, 2)) : make_expr(g, type_scalar(SCALAR_I32), 1);
+    Var *outcome = new_local(g, vote->type);
+    Stmt *barrier = add_barrier(g, block);
+    barrier->op = PICK_FROM(g, ops);
+    barrier->value = vote;
+    barrier->target = expr_var(g->kernel, outcome);
+    LIST_PUSH(g->kernel->arena, &g->tunables, (Tunable){barrier, TUNE_VALUE});
+    LIST_PUSH(g->kernel->arena, &g->scope.uniforms, outcome);
+    keep(g, block, expr_var(g->kernel, outcome));
+    return true;
+}
+
+Pool *pick_pool(Generator *g) {
     return g->scope.pool_count ? &g->scope.pools[below(g, g->scope.pool_count)] : NULL;
 }
 
@@ -159,18 +180,18 @@ bool make_exchange(Generator *g, Block *block) {
     if (!pool || !can_synchronise(g))
         return false;
     if (pool->mode != POOL_READ || chance(g, 50)) {
-        switch_mode(g, block, pool, POOL_OWN);
-        Expr *place = pick_scalar_within(g, own_slot(g, pool));
+        switch_pool_mode(g, block, pool, POOL_OWN);
+        Expr *place = pick_scalar_within(g, pool_own_slot(g, pool));
         add_assignment(g, block, place, make_value_for(g, place, between(g, 1, 2)));
     }
-    switch_mode(g, block, pool, POOL_READ);
+    switch_pool_mode(g, block, pool, POOL_READ);
     Expr *foreign = pool_readable_slot(g, pool);
     bool whole = foreign->type->kind != TYPE_ARRAY && chance(g, 50);
     foreign = whole ? foreign : pick_scalar_within(g, foreign);
     Var *kept = declare_local(g, block, foreign);
     if (chance(g, 60)) {
-        switch_mode(g, block, pool, POOL_OWN);
-        Expr *own = whole ? own_slot(g, pool) : pick_scalar_within(g, own_slot(g, pool));
+        switch_pool_mode(g, block, pool, POOL_OWN);
+        Expr *own = whole ? pool_own_slot(g, pool) : pick_scalar_within(g, pool_own_slot(g, pool));
         block_add(
             kernel, block,
             stmt_assign(kernel, own,
@@ -195,8 +216,8 @@ static Expr *partner(Generator *g, const Reduction *reduction, OpId direction) {
 }
 
 static void add_combination(Generator *g, Block *block, const Reduction *reduction, Expr *other) {
-    Expr *combined = spell_binary(g, reduction->op, own_slot(g, reduction->pool), other);
-    block_add(g->kernel, block, stmt_assign(g->kernel, own_slot(g, reduction->pool), combined));
+    Expr *combined = spell_binary(g, reduction->op, pool_own_slot(g, reduction->pool), other);
+    block_add(g->kernel, block, stmt_assign(g->kernel, pool_own_slot(g, reduction->pool), combined));
 }
 
 // Every thread takes in the slot `distance` below its own.
@@ -233,17 +254,18 @@ bool make_reduction(Generator *g, Block *block) {
     static const OpId ops[] = {OP_ADD, OP_ADD, OP_XOR, OP_MIN, OP_MAX, OP_SUB};
     Kernel *kernel = g->kernel;
     Pool *pool = pick_pool(g);
-    if (!pool || !can_synchronise(g) || !has_room_for_loop(g) || !type_is_integer(own_slot(g, pool)->type))
+    if (!pool || !can_synchronise(g) || !has_room_for_loop(g) ||
+        !type_is_integer(pool_own_slot(g, pool)->type))
         return false;
     Reduction reduction = {pool, PICK_FROM(g, ops), new_local(g, type_scalar(SCALAR_U32)), NULL};
     reduction.op = allows(g, reduction.op) ? reduction.op : OP_XOR;
     uint32_t threads = kernel_block_threads(kernel);
     reduction.size = threads == kernel->block[0] && chance(g, 50) ? expr_thread(kernel, THREAD_BLOCK_X)
                                                                   : expr_u32(kernel, threads);
-    switch_mode(g, block, pool, POOL_OWN);
-    Expr *own = own_slot(g, pool);
+    switch_pool_mode(g, block, pool, POOL_OWN);
+    Expr *own = pool_own_slot(g, pool);
     add_assignment(g, block, own, make_expr(g, own->type, below(g, 2)));
-    switch_mode(g, block, pool, POOL_READ);
+    switch_pool_mode(g, block, pool, POOL_READ);
 
     bool ascending = chance(g, 60);
     Expr *one = expr_u32(kernel, 1), *size = again(g, reduction.size);
@@ -258,44 +280,5 @@ bool make_reduction(Generator *g, Block *block) {
     add_barrier(g, &loop->body);
     keep(g, block, pool_readable_slot(g, pool));
     g->budget -= 3;
-    return true;
-}
-
-static Stmt *atomic_statement(Generator *g, OpId op, Expr *target) {
-    Stmt *stmt = stmt_new(g->kernel, STMT_ATOMIC);
-    stmt->op = op;
-    stmt->target = target;
-    stmt->value = make_expr(g, target->type, below(g, 3));
-    return stmt;
-}
-
-bool make_atomic(Generator *g, Block *block) {
-    static const OpId ops[] = {OP_ADD, OP_ADD, OP_ADD, OP_SUB, OP_XOR, OP_AND, OP_OR, OP_MIN, OP_MAX};
-    Kernel *kernel = g->kernel;
-    Pool *pool = pick_pool(g);
-    OpId op = PICK_FROM(g, ops);
-    Expr *slot = pool ? own_slot(g, pool) : NULL;
-    bool pool_suits = slot && type_is_integer(slot->type) && scalar_bits(slot->type->scalar) == 32 &&
-                      place_is_addressable(slot);
-    if (pool_suits && pool->mode != POOL_ATOMIC && can_synchronise(g)) {
-        switch_mode(g, block, pool, POOL_ATOMIC);
-        pool->atomic = op;
-    }
-    if (pool_suits && pool->mode == POOL_ATOMIC) {
-        op = pool->atomic;
-        bool by_subgroup = uses(g, FEATURE_SUBGROUP) && g->scope.convergent &&
-                           (op == OP_ADD || op == OP_MIN || op == OP_MAX);
-        Expr *index = by_subgroup ? expr_u32(kernel, below(g, kernel_block_threads(kernel))) : any_index(g);
-        Stmt *stmt = atomic_statement(g, op, pool_slot(g, pool, index));
-        stmt->by_subgroup = by_subgroup;
-        block_add(kernel, block, stmt);
-        return true;
-    }
-    if (!in_entry(g) || g->scope.is_dead)
-        return false;
-    // A column of the output that all groups update and nothing reads. It starts as zeros.
-    Expr *row = make_index(g, kernel_threads(kernel));
-    op = op == OP_AND || op == OP_MIN ? OP_ADD : op;
-    block_add(kernel, block, atomic_statement(g, op, expr_word(kernel, kernel->out, row, g->out_columns++)));
     return true;
 }

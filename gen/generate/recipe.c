@@ -105,7 +105,8 @@ static bool parse_words(char *words, Recipe *recipe, Error *error) {
     char *rest, *word = strtok_r(words, " ", &rest);
     uint64_t version;
     if (!word || *word != 'v' || !parse_number(word + 1, 1, UINT32_MAX, &version))
-        return FAIL(error, "a recipe starts with its generator's version, as in 'v2 seed=7'");
+        return FAIL(error, "a recipe starts with its generator's version, as in 'v%d seed=7'",
+                    GENERATOR_VERSION);
     if (version != GENERATOR_VERSION)
         return FAIL(error, "the recipe is for generator version %" PRIu64 ", and this is version %d", version,
                     GENERATOR_VERSION);

@@ -4,7 +4,7 @@
 #include "gen/features.h"
 
 // Raised whenever a released recipe would give another kernel.
-enum { GENERATOR_VERSION = 2 };
+enum { GENERATOR_VERSION = 3 };
 
 enum { DEFAULT_SIZE = 100, MAX_SIZE = 2000 };
 // Limits on a group from these up change no generated kernel.
@@ -25,7 +25,7 @@ typedef struct {
 
 // With CAPABILITIES_DEFAULT, the usual size, and no limit on a group.
 Recipe recipe_default(uint64_t seed, LanguageSet languages);
-// One line, such as "v2 seed=7 lang=cuda needs=7 focus=pun".
+// One line, such as "v3 seed=7 lang=cuda needs=7 focus=pun".
 void recipe_print(Buffer *text, const Recipe *recipe);
 bool recipe_parse(const char *text, Recipe *recipe, Error *error);
 // Whether the kernel prints in the recipe's languages, and keeps to its capabilities and limits.

@@ -107,6 +107,15 @@ static const struct {
     {make_reduction, FEATURE_BARRIER, 1},
     {make_atomic, FEATURE_ATOMIC, 6},
     {make_warp_operation, FEATURE_WARP, 7},
+    {make_untaken_path, FEATURE_ENDLESS, 4},
+    {make_untaken_path, FEATURE_TRAP, 4},
+    {make_untaken_path, FEATURE_PRINTF, 2},
+    {make_fetch, FEATURE_FETCH, 6},
+    {make_masked_region, FEATURE_MASK, 5},
+    {make_warp_sync, FEATURE_MASK, 2},
+    {make_vote, FEATURE_VOTE, 5},
+    {make_uncounted_loop, FEATURE_UNCOUNTED, 4},
+    {make_flag_update, FEATURE_BOOL, 8},
 };
 
 enum { ASSIGNMENT_WEIGHT = 55, TEMPORARY_WEIGHT = 8 };

@@ -146,13 +146,46 @@ static void make_it_hold(const Tuning *tuning, Stmt *stmt) {
         stmt->value = expr_unary(tuning->g->kernel, OP_LOGIC_NOT, stmt->value);
 }
 
+static bool all_give(const Expr *comparison, const Samples *left, uint64_t right, bool wanted) {
+    Operands x = {.b = right, .type = expr_operand_type(comparison)->scalar, .result = SCALAR_I32};
+    for (size_t i = 0; i < left->count; i++) {
+        x.a = left->values[i];
+        if (op_apply(comparison->op, &x) != wanted)
+            return false;
+    }
+    return true;
+}
+
+// Draws constants until one will do. A bound may have none, and then becomes a test for one value.
+static void make_unanimous(const Tuning *tuning, Expr *comparison, bool wanted) {
+    Generator *g = tuning->g;
+    Expr **constant = &comparison->args.items[1];
+    Samples left;
+    if (!machine_preview(tuning->machine, comparison->args.items[0], &left))
+        return;
+    for (int tries = 0; tries < 16; tries++) {
+        Scalar scalar = (*constant)->type->scalar;
+        uint64_t bits = (*constant)->bits;
+        // A compiler would know the outcome of a bound at the end of the range.
+        if (bits != scalar_min(scalar) && bits != scalar_max(scalar) &&
+            all_give(comparison, &left, bits, wanted))
+            return;
+        if (tries == 8)
+            comparison->op = wanted ? OP_NE : OP_EQ;
+        *constant = expr_const(g->kernel, (*constant)->type, pcg_next64(&g->random));
+    }
+}
+
 static void on_first_visit(void *context, Machine *machine, Stmt *stmt) {
     Tuning tuning = {context, machine};
     LIST_EACH(tunable, &tuning.g->tunables) {
-        if (tunable->stmt == stmt) {
+        if (tunable->stmt != stmt)
+            continue;
+        if (tunable->goal >= TUNE_NEVER)
+            make_unanimous(&tuning, stmt->value, tunable->goal == TUNE_ALWAYS);
+        else
             (tunable->goal == TUNE_VALUE ? tune_value : make_it_hold)(&tuning, stmt);
-            return;
-        }
+        return;
     }
 }
 

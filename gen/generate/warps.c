@@ -1,4 +1,5 @@
-// Warp shuffles, votes and reductions, where the whole group is known to arrive together.
+// Warp shuffles, votes and reductions, where the whole group or the lanes of a mask are known to arrive
+// together.
 #include "gen/generate/generator.h"
 
 static void draw_shuffle(Generator *g, Stmt *stmt) {
@@ -10,7 +11,7 @@ static void draw_shuffle(Generator *g, Stmt *stmt) {
     if (chance(g, stmt->warp == WARP_SHUFFLE ? 60 : 20))
         operand = expr_binary(kernel, OP_AND, make_expr(g, operand->type, below(g, 2)),
                               expr_u32(kernel, WARP_SIZE - 1));
-    LIST_PUSH(kernel->arena, &stmt->args, operand);
+    LIST_PUSH(kernel->arena, &stmt->args, g->scope.mask ? confine_to_mask(g, stmt, operand) : operand);
 }
 
 static void draw_reduction(Generator *g, Stmt *stmt) {
@@ -22,7 +23,7 @@ static void draw_reduction(Generator *g, Stmt *stmt) {
 }
 
 bool make_warp_operation(Generator *g, Block *block) {
-    if (!g->scope.convergent)
+    if (!g->scope.convergent && !g->scope.mask)
         return false;
     Kernel *kernel = g->kernel;
     Stmt *stmt = stmt_new(kernel, STMT_WARP);
@@ -44,6 +45,8 @@ bool make_warp_operation(Generator *g, Block *block) {
     } else {
         stmt->value = make_condition(g, below(g, 2));
     }
+    if (g->scope.mask)
+        LIST_PUSH(kernel->arena, &stmt->args, again(g, g->scope.mask));
     Var *var = new_local(g, result);
     stmt->target = expr_var(kernel, var);
     add_tunable(g, block, stmt, TUNE_VALUE);

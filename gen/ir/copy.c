@@ -74,6 +74,7 @@ static void copy_vars(const Copier *copier, VarList *into, const VarList *from) 
         copy->is_volatile = var->is_volatile;
         copy->is_restrict = var->is_restrict;
         copy->is_reference = var->is_reference;
+        copy->style = var->style;
         copy->initial = copy_expr(copier, var->initial);
         copier->vars[var->id] = copy;
     }
@@ -119,6 +120,7 @@ Kernel *kernel_clone(Arena *arena, const Kernel *kernel) {
     kernel_resize_output(copy, var_rows(kernel->out), var_columns(kernel->out));
     memcpy(copy->input, kernel->input, type_size(kernel->in->type));
     copy->in->is_restrict = kernel->in->is_restrict;
+    copy->in->style = kernel->in->style;
     copy->out->is_restrict = kernel->out->is_restrict;
     copy->entry->body = copy_kernel(copy, kernel, true);
     copy->var_ids = kernel->var_ids;

@@ -48,6 +48,28 @@ size_t helper_position(const Kernel *kernel, const Function *helper) {
     return at;
 }
 
+Expr *stmt_warp_mask(const Stmt *stmt) {
+    if (stmt->kind == STMT_WARP_SYNC)
+        return stmt->value;
+    size_t at = stmt->warp <= WARP_SHUFFLE_XOR;
+    return at < stmt->args.count ? stmt->args.items[at] : NULL;
+}
+
+static bool may_leave(const Block *block) {
+    LIST_EACH(each, block) {
+        const Stmt *stmt = *each;
+        if (stmt->kind == STMT_BREAK || stmt->kind == STMT_RETURN || stmt->kind == STMT_GOTO ||
+            may_leave(&stmt->body) || may_leave(&stmt->other))
+            return true;
+    }
+    return false;
+}
+
+bool stmt_is_endless(const Stmt *stmt) {
+    return stmt->kind == STMT_LOOP && stmt->value->kind == EXPR_CONST && stmt->value->bits &&
+           !may_leave(&stmt->body);
+}
+
 bool expr_is_place(const Expr *expr) {
     if (expr->kind == EXPR_LANE)
         return expr->args.items[0]->kind != EXPR_SPAN && expr_is_place(expr->args.items[0]);
@@ -90,7 +112,7 @@ bool place_is_addressable(const Expr *place) {
         if (place->type->kind == TYPE_POINTER)
             return true;
     }
-    return place->kind == EXPR_VAR && !place->var->is_volatile;
+    return place->kind == EXPR_VAR && !place->var->is_volatile && place->var->style != VAR_BOOL;
 }
 
 const Type *expr_operand_type(const Expr *operation) {

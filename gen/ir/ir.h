@@ -18,6 +18,15 @@ typedef struct Function Function;
 typedef LIST_OF(Expr *) ExprList;
 typedef LIST_OF(Stmt *) Block;
 
+// How a variable is spelled. The meaning is the same, and a dialect that lacks a style prints it as plain.
+typedef enum {
+    VAR_PLAIN,
+    VAR_BOOL,    // an i32 or an array of them, local or shared, that holds 0 or 1; its address is never taken
+    VAR_DYNAMIC, // one shared array of a kernel: the launch gives its size
+    VAR_LDG,     // `in`: its words are read through the read-only cache
+    VAR_STYLE_COUNT
+} VarStyle;
+
 // Variables have no names: the printers and the text form name them by role and position.
 typedef struct {
     uint32_t id; // unique in its kernel, and below var_ids
@@ -26,7 +35,8 @@ typedef struct {
     bool is_volatile;  // shared, or a private scalar or array of scalars; its address is never taken
     bool is_restrict;  // a pointer parameter to private memory; or both `in` and `out`
     bool is_reference; // a pointer parameter that is never assigned: C++ prints it as a reference
-    Expr *initial;     // constant memory only, and required there: constants in EXPR_BUILDs
+    VarStyle style;
+    Expr *initial; // constant memory only, and required there: constants in EXPR_BUILDs
 } Var;
 typedef LIST_OF(Var *) VarList;
 
@@ -95,6 +105,25 @@ typedef enum {
     WARP_KIND_COUNT
 } WarpKind;
 
+// What a STMT_FETCH makes of the word that it finds.
+typedef enum {
+    FETCH_OP,       // the word `op` `value`, as in STMT_ATOMIC
+    FETCH_LOOP,     // the same, or their product, by a compare-and-swap loop
+    FETCH_BY_WARP,  // the same on 32 bits, but for sub and with no target: the active lanes combine theirs
+                    // first
+    FETCH_EXCHANGE, // `value`
+    FETCH_COMPARE,  // `value` if the word equals args[1], else the word
+    FETCH_KIND_COUNT
+} FetchKind;
+
+// How an assignment is printed as a part of the next statement. One that does not fit there stands alone.
+typedef enum {
+    EMBED_NONE,
+    EMBED_COMMA,  // y = (x = a, x + b)
+    EMBED_NESTED, // y = (x = a) + b
+    EMBED_COUNT
+} Embedding;
+
 typedef enum {
     // `target` = `value`, of the same type, never an array. The target is a place, or a swizzle of distinct
     // lanes of a vector place. It is not in `in`, in constant memory, or behind a const pointer.
@@ -114,15 +143,30 @@ typedef enum {
     // `target` = `callee`(`args`), or no target. The target is a private variable. The callee comes earlier
     // in the kernel's list, so nothing recurses.
     STMT_CALL,
-    STMT_BARRIER, // orders shared memory, and global memory too with `fences_global`
+    // Orders shared memory, and global memory too with `fences_global`. With a `value` (i32) it is a vote of
+    // the group: `target` (a private i32) = the `op` (add, and or or) of whether each value is not zero.
+    STMT_BARRIER,
     // `target` = `target` `op` `value`, atomically and wrapping, in shared or global memory. The op is add,
     // sub, and, or, xor, min or max, on i32 or u32; or, with HAS_WIDE_ATOMICS, any but sub on u64. The target
     // obeys the rules of EXPR_ADDRESS. With `by_subgroup` (add, min or max), each sub-group reduces its
     // values and one member does the atomic, so the whole group must be here with one target.
     STMT_ATOMIC,
     // `target` (a private variable) = the operation `warp` across the warp. The group has at most 32 threads
-    // or a multiple of 32, and the mask names all of a warp's threads.
+    // or a multiple of 32. One more arg (u32) is the mask of the lanes that take part with this one; without
+    // it, all of a warp's threads do.
     STMT_WARP,
+    // Waits for the lanes of the mask `value` (u32). With none, it waits for all of the warp's threads and
+    // orders their accesses to memory.
+    STMT_WARP_SYNC,
+    // An atomic, `fetch`, on the word that args[0] points at, with the types and spaces of STMT_ATOMIC. If
+    // `target` is a private variable, it gets the old word. If it is a place in the word's space, it is a
+    // tally: the old and the new word are xored into it atomically. Along a chain of atomics all but the
+    // first
+    // and the last word cancel, so a tally uses every result, and yet does not depend on their order.
+    STMT_FETCH,
+    // No thread may run these two. A loop with a constant condition is the other path that never returns.
+    STMT_TRAP,  // with a `value` (any integer) it is an assertion, which traps only where that is zero
+    STMT_PRINT, // printf of `args` (integers)
 } StmtKind;
 
 enum { UNROLL_FULL = 255 };
@@ -137,6 +181,8 @@ struct Stmt {
     uint32_t label;
     OpId op;
     WarpKind warp;
+    FetchKind fetch;
+    Embedding embedding;
     uint8_t width;  // shuffles: a power of two from 2 to 32
     uint8_t unroll; // loop: 0 for no pragma, a factor, or UNROLL_FULL
     bool tests_last, is_default, fences_global, by_subgroup;
@@ -214,6 +260,11 @@ static inline uint32_t var_columns(const Var *var) {
     return var->type->element->count;
 }
 
+// Of a STMT_WARP or a STMT_WARP_SYNC; NULL if the whole warp takes part.
+Expr *stmt_warp_mask(const Stmt *stmt);
+// Whether it is a loop with a constant condition and no jump in it, which no thread could leave.
+bool stmt_is_endless(const Stmt *stmt);
+
 bool expr_is_place(const Expr *expr);
 // The variable that a place lies in, or the pointer variable that leads to it; NULL if there is neither.
 Var *place_root(const Expr *place);
@@ -222,7 +273,8 @@ bool place_is_indirect(const Expr *place);
 Space place_space(const Expr *place);
 // Whether the place is read-only: in `in`, in constant memory, or behind a const pointer.
 bool place_is_const(const Kernel *kernel, const Expr *place);
-// Whether the path to the place is free of lanes, spans, views, union members and volatile variables.
+// Whether the path to the place is free of lanes, spans, views, union members, and volatile and bool
+// variables.
 bool place_is_addressable(const Expr *place);
 // The type that the letter T stands for in this operation's signature.
 const Type *expr_operand_type(const Expr *operation);

@@ -29,12 +29,14 @@ static Code var_code(Printer *printer, const Expr *expr) {
     return postfix(name, expr->type);
 }
 
+static Code place_code(Printer *printer, const Expr *place);
+
 Code pointee_code(Printer *printer, const Expr *pointer) {
     const Type *type = pointer->type->element;
     if (is_reference(printer, pointer))
         return postfix(printer->names[pointer->var->id], type);
     if (pointer->kind == EXPR_ADDRESS)
-        return expr_code(printer, pointer->args.items[0]);
+        return place_code(printer, pointer->args.items[0]);
     return code_of(FORMAT(printer, "*%s", expr_code(printer, pointer).text), BINDS_UNARY, type);
 }
 
@@ -85,6 +87,11 @@ static Code element_code(Printer *printer, const Expr *element, bool is_addresse
     const char *base = as_base(printer, expr_code(printer, array));
     return postfix(FORMAT(printer, "%s[%s]", base, index_code(printer, element->args.items[1]).text),
                    element->type);
+}
+
+// As something that a reference can be bound to.
+static Code place_code(Printer *printer, const Expr *place) {
+    return place->kind == EXPR_INDEX ? element_code(printer, place, false) : expr_code(printer, place);
 }
 
 Code address_code(Printer *printer, const Expr *place) {
@@ -261,7 +268,22 @@ const char *vector_store_text(Printer *printer, const Expr *target, const char *
                         FORMAT(printer, "%s, %s", expr_code(printer, place).text, value));
 }
 
+// A variable or an element, in its variable's style.
+static Code styled_code(Printer *printer, const Expr *place, Code code) {
+    // It is no type of the IR, so that a cast is printed wherever one of those is needed.
+    static const Type boolean = {.kind = TYPE_SCALAR, .scalar = SCALAR_U8, .count = 1};
+    VarStyle style =
+        place->type->kind == TYPE_SCALAR && !place_is_indirect(place) ? place_root(place)->style : VAR_PLAIN;
+    if (style == VAR_BOOL)
+        code.c_type = &boolean;
+    else if (style == VAR_LDG && printer->dialect->has & HAS_LDG)
+        code.text = FORMAT(printer, "__ldg(&%s)", code.text);
+    return code;
+}
+
 Code expr_code(Printer *printer, const Expr *expr) {
+    if (expr == printer->joint.at)
+        return joint_code(printer);
     switch (expr->kind) {
     case EXPR_CONST: return code_literal(printer, expr->type, expr->bits);
     case EXPR_THREAD: return postfix(thread_name(printer, (ThreadQuery)expr->index), expr->type);
@@ -272,9 +294,9 @@ Code expr_code(Printer *printer, const Expr *expr) {
     case EXPR_TEXTURE:
         return postfix(printer->dialect->texture_read(printer, expr_assigned(printer, expr->args.items[0])),
                        expr->type);
-    case EXPR_VAR: return var_code(printer, expr);
+    case EXPR_VAR: return styled_code(printer, expr, var_code(printer, expr));
     case EXPR_MEMBER: return member_code(printer, expr);
-    case EXPR_INDEX: return element_code(printer, expr, false);
+    case EXPR_INDEX: return styled_code(printer, expr, element_code(printer, expr, false));
     case EXPR_LANE: return code_lane(printer, expr_code(printer, expr->args.items[0]), expr->index);
     case EXPR_SPAN: return span_code(printer, expr);
     case EXPR_VIEW: return view_code(printer, expr);

@@ -64,6 +64,7 @@ Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
         launch_standard(arena, kernel->block, kernel->grid, kernel->input,
                         (size_t)var_rows(kernel->in) * var_columns(kernel->in),
                         (size_t)var_rows(kernel->out) * var_columns(kernel->out), printer.uses_texture);
+    printed.launch.dynamic_shared = printer.dynamic_shared;
     buffer_free(&rest);
     buffer_free(&printer.text);
     arena_free(&scratch);

@@ -120,8 +120,15 @@ static const char *declaration_text(Printer *printer, const Var *var, const char
 }
 
 const char *var_declaration(Printer *printer, const Var *var) {
+    if (var->style == VAR_DYNAMIC && printer->dialect->has & HAS_DYNAMIC_SHARED) {
+        printer->dynamic_shared = type_size(var->type);
+        const char *name = FORMAT(printer, "%s[]", printer->names[var->id]);
+        return FORMAT(printer, "extern %s%s%s", printer->dialect->variable_space[var->space],
+                      var->is_volatile ? "volatile " : "",
+                      declarator_text(printer, var->type->element, NULL, name));
+    }
     return FORMAT(printer, "%s%s", printer->dialect->variable_space[var->space],
-                  declaration_text(printer, var, NULL));
+                  declaration_text(printer, var, var->style == VAR_BOOL ? "bool" : NULL));
 }
 
 // The parameter list with its parentheses, and a member's `const`.

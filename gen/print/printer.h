@@ -59,6 +59,21 @@ typedef struct {
 // The indices of a place, where they have to be computed ahead of it.
 typedef LIST_OF(Code) CodeList;
 
+// An atomic with a result, and the text of its operands.
+struct Fetch {
+    FetchKind kind;
+    OpId op;
+    const Type *type; // of the pointer
+    const char *pointer, *value, *expected;
+};
+
+// An assignment that waits to be printed in the place of the expression `at`, or before it and a comma.
+typedef struct {
+    const Stmt *assignment;
+    const Expr *at;
+    Embedding embedding;
+} Joint;
+
 struct Printer {
     Arena *arena; // scratch
     Arena *result_arena;
@@ -75,12 +90,14 @@ struct Printer {
     Buffer text;
     uint32_t lines;
     int indent;
-    const Var *self;   // the parameter that is `this` in the function being printed
+    const Var *self; // the parameter that is `this` in the function being printed
+    Joint joint;
     CodeList *hoisted; // if set, the indices of a place go here, and are printed as at0, at1...
 
     uint32_t lanes_used[SCALAR_COUNT]; // bit n: the type of n lanes
     LIST_OF(Support) support;
     ScalarSet results_used[OP_COUNT];
+    size_t dynamic_shared; // bytes
     bool may_fuse, uses_texture, uses_subgroups;
 };
 
@@ -162,7 +179,18 @@ void scopes_plan(Printer *printer, const Function *function);
 bool block_starts_loop(const Block *block, size_t at);
 
 // stmt.c
+const char *assignment_text(Printer *printer, const Stmt *stmt);
 void block_print(Printer *printer, const Block *block);
+
+// embed.c
+// Empty if the statement is to stand alone.
+Joint joint_of(const Printer *printer, const Stmt *assignment, const Stmt *next);
+// Takes the printer's joint.
+Code joint_code(Printer *printer);
+
+// fetch.c
+// A call, which gives the old word unless it has a tally.
+const char *fetch_text(Printer *printer, const Stmt *stmt);
 
 // function.c
 void functions_plan(Printer *printer);

@@ -65,7 +65,7 @@ static void plan_stmt(Planner *planner, Stmt *stmt, const Scope *scope) {
     walk_expr(&walker, &stmt->value);
     LIST_EACH(arg, &stmt->args)
         walk_expr(&walker, arg);
-    if (stmt->target && stmt->target->kind == EXPR_VAR && !stmt->by_memcpy) {
+    if (stmt->target && stmt->target->kind == EXPR_VAR && !stmt->by_memcpy && !stmt->embedding) {
         Life *life = &planner->lives[stmt->target->var->id];
         if (!life->first) {
             life->assignment = stmt;

@@ -26,7 +26,8 @@ static const char *store_text(Printer *printer, const Stmt *stmt, const char *va
 static const char *compound_text(Printer *printer, const Stmt *stmt) {
     const Expr *target = stmt->target, *value = stmt->value;
     if (value->kind != EXPR_OP || value->args.count != 2 || !expr_equal(target, value->args.items[0]) ||
-        target->kind == EXPR_SPAN || place_root(target)->is_volatile)
+        target->kind == EXPR_SPAN || place_root(target)->is_volatile ||
+        place_root(target)->style == VAR_BOOL || stmt->embedding || printer->joint.at)
         return NULL;
     const char *symbol = operation_compound_symbol(printer, value);
     if (!symbol)
@@ -38,7 +39,7 @@ static const char *compound_text(Printer *printer, const Stmt *stmt) {
     return FORMAT(printer, "%s %s= %s", left.text, symbol, right.text);
 }
 
-static const char *assignment_text(Printer *printer, const Stmt *stmt) {
+const char *assignment_text(Printer *printer, const Stmt *stmt) {
     if (stmt->by_memcpy && printer->is_cxx) {
         const char *to = address_code(printer, stmt->target).text,
                    *from = address_code(printer, stmt->value).text;
@@ -86,6 +87,8 @@ static void print_if(Printer *printer, const Stmt *stmt) {
 
 static const char *loop_head(Printer *printer, const Stmt *loop, const Stmt *start) {
     note_line(printer, loop);
+    if (!loop->other.count && stmt_is_endless(loop))
+        return "for (;;)";
     if (!loop->other.count)
         return FORMAT(printer, "while (%s)", condition_text(printer, loop));
     if (start)
@@ -141,6 +144,31 @@ static void print_switch(Printer *printer, const Stmt *stmt) {
     printer_line(printer, "}");
 }
 
+static const char *print_text(Printer *printer, const Stmt *stmt) {
+    const char *format = "bad", *arguments = "";
+    LIST_EACH(arg, &stmt->args) {
+        Scalar scalar = op_letter_type('P', (*arg)->type)->scalar;
+        // As many as the type's literals have.
+        size_t longs = scalar_bits(scalar) == 64 ? strlen(printer->dialect->scalars[SCALAR_I64].suffix) : 0;
+        format =
+            FORMAT(printer, "%s %%%.*s%c", format, (int)longs, "ll", scalar_is_signed(scalar) ? 'd' : 'u');
+        Code value = code_convert(printer, expr_code(printer, *arg), type_scalar(scalar));
+        arguments = FORMAT(printer, "%s, %s", arguments, value.text);
+    }
+    return FORMAT(printer, "printf(\"%s\\n\"%s);", format, arguments);
+}
+
+// The preprocessor would split it at a comma between braces.
+static const char *macro_argument(Printer *printer, const char *text) {
+    return strchr(text, '{') ? FORMAT(printer, "(%s)", text) : text;
+}
+
+// A call whose result goes to the statement's target, if that is a private variable.
+static const char *with_result(Printer *printer, const Stmt *stmt, const char *call) {
+    bool stores = stmt->target && place_space(stmt->target) == SPACE_PRIVATE;
+    return FORMAT(printer, "%s;", stores ? store_text(printer, stmt, call) : call);
+}
+
 static const char *simple_text(Printer *printer, const Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_ASSIGN: return FORMAT(printer, "%s;", assignment_text(printer, stmt));
@@ -150,18 +178,23 @@ static const char *simple_text(Printer *printer, const Stmt *stmt) {
         return stmt->value ? FORMAT(printer, "return %s;", expr_assigned(printer, stmt->value)) : "return;";
     case STMT_GOTO: return FORMAT(printer, "goto L%u;", stmt->label);
     case STMT_LABEL: return FORMAT(printer, "L%u:;", stmt->label);
-    case STMT_CALL: {
-        const char *call = call_text(printer, stmt);
-        return FORMAT(printer, "%s;", stmt->target ? store_text(printer, stmt, call) : call);
-    }
+    case STMT_CALL: return with_result(printer, stmt, call_text(printer, stmt));
     case STMT_BARRIER:
+        if (stmt->value)
+            return with_result(printer, stmt, printer->dialect->vote(printer, stmt));
         return stmt->fences_global ? printer->dialect->global_barrier : printer->dialect->barrier;
     case STMT_ATOMIC: {
         const char *address = address_code(printer, stmt->target).text;
         return printer->dialect->atomic(printer, stmt, address, expr_code(printer, stmt->value));
     }
     case STMT_WARP:
-        return FORMAT(printer, "%s;", store_text(printer, stmt, printer->dialect->warp(printer, stmt)));
+    case STMT_WARP_SYNC: return with_result(printer, stmt, printer->dialect->warp(printer, stmt));
+    case STMT_FETCH: return with_result(printer, stmt, fetch_text(printer, stmt));
+    case STMT_TRAP:
+        return stmt->value
+                   ? FORMAT(printer, "assert(%s);", macro_argument(printer, condition_text(printer, stmt)))
+                   : printer->dialect->trap;
+    case STMT_PRINT: return print_text(printer, stmt);
     case STMT_IF:
     case STMT_LOOP:
     case STMT_SWITCH:
@@ -174,6 +207,13 @@ void block_print(Printer *printer, const Block *block) {
     for (size_t i = 0; i < block->count; i++) {
         const Stmt *stmt = block->items[i];
         const Declaration *declaration = declared_by(printer, stmt);
+        if (!printer->joint.at && i + 1 < block->count) {
+            printer->joint = joint_of(printer, stmt, block->items[i + 1]);
+            if (printer->joint.at) {
+                note_line(printer, stmt);
+                continue;
+            }
+        }
         if (block_starts_loop(block, i) && (!declaration || declaration->is_loop_local)) {
             print_loop(printer, block->items[++i], stmt);
         } else if (stmt->kind == STMT_LOOP) {

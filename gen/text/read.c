@@ -47,6 +47,7 @@ static void read_input(Reader *reader) {
     Kernel *kernel = reader->kernel;
     read_shape(reader, kernel_resize_input);
     size_t count = (size_t)var_rows(kernel->in) * var_columns(kernel->in);
+    kernel->in->style = (VarStyle)reader_accept_any(reader, ir_var_style_words, VAR_STYLE_COUNT);
     reader_expect(reader, "{");
     for (size_t i = 0; i < count; i++) {
         uint64_t word;

@@ -17,8 +17,16 @@ Var *read_var(Reader *reader, VarList *list, Space space) {
     var->is_volatile = reader_accept(reader, "volatile");
     var->is_reference = reader_accept(reader, "reference");
     var->is_restrict = reader_accept(reader, "restrict");
+    if (!symbol_find(reader, SYMBOL_RECORD, NULL, reader->token))
+        var->style = (VarStyle)reader_accept_any(reader, ir_var_style_words, VAR_STYLE_COUNT);
     var->type = read_type(reader);
     return var;
+}
+
+// A keyword that is not reserved gives way to a variable of its name.
+static bool at_variable(const Reader *reader) {
+    return symbol_find(reader, SYMBOL_VAR, reader->function, reader->token) ||
+           symbol_find(reader, SYMBOL_VAR, NULL, reader->token);
 }
 
 // Reads `(first)`, or `(first, second)` if `second` is not NULL.
@@ -42,6 +50,15 @@ static void read_call(Reader *reader, Stmt *stmt) {
     stmt->args = read_operands(reader, 0);
 }
 
+// Moves one of the statement's args out of the list.
+static Expr *take_operand(Reader *reader, Stmt *stmt, size_t at) {
+    if (at >= stmt->args.count)
+        reader_fail(reader, reader->token.line, "an operand is missing before this");
+    Expr *operand = stmt->args.items[at];
+    LIST_REMOVE(&stmt->args, at, 1);
+    return operand;
+}
+
 static void read_warp(Reader *reader, Stmt *stmt) {
     stmt->kind = STMT_WARP;
     stmt->warp = (WarpKind)token_find(reader->token, ir_warp_words, WARP_KIND_COUNT);
@@ -54,13 +71,46 @@ static void read_warp(Reader *reader, Stmt *stmt) {
         reader_expect(reader, "<");
         stmt->width = (uint8_t)reader_number(reader, "a width", 2, WARP_SIZE);
         reader_expect(reader, ">");
-        LIST_PUSH(reader->kernel->arena, &stmt->args, NULL);
     }
-    read_pair(reader, &stmt->value, stmt->args.items);
+    stmt->args = read_operands(reader, 0);
+    stmt->value = take_operand(reader, stmt, 0);
+}
+
+// What follows `atomic fetch`.
+static void read_fetch(Reader *reader, Stmt *stmt) {
+    stmt->kind = STMT_FETCH;
+    stmt->fetch = (FetchKind)reader_accept_any(reader, ir_fetch_words, FETCH_KIND_COUNT);
+    if (stmt->fetch < FETCH_EXCHANGE)
+        stmt->op = read_op_name(reader);
+    stmt->args = read_operands(reader, 0);
+    stmt->value = take_operand(reader, stmt, stmt->args.count > 2 ? 2 : 1);
+}
+
+static void read_barrier(Reader *reader, Stmt *stmt) {
+    stmt->kind = STMT_BARRIER;
+    stmt->fences_global = reader_accept(reader, "global");
+    if (stmt->target) {
+        stmt->op = read_op_name(reader);
+        read_pair(reader, &stmt->value, NULL);
+    }
+}
+
+static void read_atomic(Reader *reader, Stmt *stmt) {
+    if (reader_accept(reader, "fetch")) {
+        read_fetch(reader, stmt);
+        return;
+    }
+    if (stmt->target)
+        reader_expected(reader, "'fetch', since only that has a result");
+    stmt->by_subgroup = reader_accept(reader, "subgroup");
+    stmt->op = read_op_name(reader);
+    read_pair(reader, &stmt->target, &stmt->value);
 }
 
 static void read_right_side(Reader *reader, Stmt *stmt) {
     reader_expect(reader, "=");
+    if (!at_variable(reader) && !symbol_find(reader, SYMBOL_RECORD, NULL, reader->token))
+        stmt->embedding = (Embedding)reader_accept_any(reader, ir_embedding_words, EMBED_COUNT);
     stmt->by_memcpy = reader_accept(reader, "memcpy");
     if (stmt->by_memcpy)
         read_pair(reader, &stmt->value, NULL);
@@ -68,6 +118,10 @@ static void read_right_side(Reader *reader, Stmt *stmt) {
         read_call(reader, stmt);
     else if (reader_accept(reader, "warp"))
         read_warp(reader, stmt);
+    else if (reader_accept(reader, "atomic"))
+        read_atomic(reader, stmt);
+    else if (reader_accept(reader, "barrier"))
+        read_barrier(reader, stmt);
     else
         stmt->value = read_expr(reader, stmt->target->type, 0);
 }
@@ -135,19 +189,24 @@ static void read_rest(Reader *reader, Stmt *stmt, const Stmt *parent, unsigned d
     case STMT_GOTO:
     case STMT_LABEL: stmt->label = read_label(reader); break;
     case STMT_CALL: read_call(reader, stmt); break;
-    case STMT_BARRIER: stmt->fences_global = reader_accept(reader, "global"); break;
-    case STMT_ATOMIC:
-        stmt->by_subgroup = reader_accept(reader, "subgroup");
-        stmt->op = read_op_name(reader);
-        read_pair(reader, &stmt->target, &stmt->value);
+    case STMT_BARRIER: read_barrier(reader, stmt); break;
+    case STMT_ATOMIC: read_atomic(reader, stmt); break;
+    case STMT_WARP_SYNC:
+    case STMT_TRAP:
+        if (stmt->kind == STMT_WARP_SYNC)
+            reader_expect(reader, "sync");
+        if (token_is(reader->token, "("))
+            read_pair(reader, &stmt->value, NULL);
         break;
+    case STMT_PRINT: stmt->args = read_operands(reader, 0); break;
     case STMT_ASSIGN:
         stmt->target = stmt->target ? stmt->target : read_expr(reader, NULL, 0);
         read_right_side(reader, stmt);
         break;
     case STMT_BREAK:
     case STMT_CONTINUE:
-    case STMT_WARP: break;
+    case STMT_WARP:
+    case STMT_FETCH: break;
     }
 }
 
@@ -171,8 +230,13 @@ static Stmt *read_keyword(Reader *reader) {
         {"call", {.kind = STMT_CALL}},
         {"barrier", {.kind = STMT_BARRIER}},
         {"atomic", {.kind = STMT_ATOMIC}},
+        {"warp", {.kind = STMT_WARP_SYNC}},
+        {"trap", {.kind = STMT_TRAP}},
+        {"assert", {.kind = STMT_TRAP}},
+        {"printf", {.kind = STMT_PRINT}},
     };
-    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+    bool is_variable = at_variable(reader);
+    for (size_t i = 0; !is_variable && i < COUNT_OF(starts); i++) {
         if (reader_accept(reader, starts[i].word))
             return arena_copy(reader->kernel->arena, &starts[i].stmt, 1, sizeof(Stmt));
     }

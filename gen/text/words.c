@@ -5,6 +5,9 @@ const char *const ir_thread_words[] = {"global",  "local",   "group",   "local_x
                                        "local_z", "group_x", "group_y", "group_z", "block_x"};
 const char *const ir_warp_words[] = {"shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot",
                                      "any",     "all",        "match",        "reduce"};
+const char *const ir_fetch_words[] = {"plain", "loop", "warp", "exchange", "compare_exchange"};
+const char *const ir_embedding_words[] = {"plain", "comma", "nested"};
+const char *const ir_var_style_words[] = {"plain", "bool", "dynamic", "ldg"};
 const char *const ir_record_style_words[] = {"plain", "constructor", "template"};
 const char *const ir_function_style_words[] = {"plain",  "noinline", "inline",  "template",
                                                "lambda", "member",   "operator"};

@@ -181,6 +181,14 @@ static void write_compound(Writer *writer, const Stmt *stmt) {
         write_operands(writer, " while ", stmt->value, NULL);
 }
 
+// The args, with the value among them at position `at`.
+static void write_value_among_args(Writer *writer, const Stmt *stmt, size_t at) {
+    ExprList operands = {0};
+    for (size_t i = 0; i <= stmt->args.count; i++)
+        LIST_PUSH(&writer->arena, &operands, i == at ? stmt->value : stmt->args.items[i - (i > at)]);
+    write_list(writer, "()", &operands);
+}
+
 static void write_right_side(Writer *writer, const Stmt *stmt) {
     if (stmt->kind == STMT_CALL) {
         WRITE(writer, "call f%zu", helper_position(writer->kernel, stmt->callee));
@@ -189,12 +197,25 @@ static void write_right_side(Writer *writer, const Stmt *stmt) {
         WRITE(writer, "warp %s", ir_warp_words[stmt->warp]);
         if (stmt->warp == WARP_REDUCE)
             WRITE(writer, " %s", op_info(stmt->op)->name);
-        if (stmt->args.count)
+        if (stmt->warp <= WARP_SHUFFLE_XOR)
             WRITE(writer, "<%u>", stmt->width);
-        write_operands(writer, "", stmt->value, stmt->args.count ? stmt->args.items[0] : NULL);
+        write_value_among_args(writer, stmt, 0);
+    } else if (stmt->kind == STMT_FETCH) {
+        WRITE(writer, "atomic fetch");
+        if (stmt->fetch != FETCH_OP)
+            WRITE(writer, " %s", ir_fetch_words[stmt->fetch]);
+        if (stmt->fetch < FETCH_EXCHANGE)
+            WRITE(writer, " %s", op_info(stmt->op)->name);
+        write_value_among_args(writer, stmt, stmt->args.count);
+    } else if (stmt->kind == STMT_BARRIER) {
+        WRITE(writer, "barrier%s%s", stmt->fences_global ? " global" : "", stmt->value ? " " : "");
+        if (stmt->value)
+            write_operands(writer, op_info(stmt->op)->name, stmt->value, NULL);
     } else if (stmt->by_memcpy) {
         write_operands(writer, "memcpy", stmt->value, NULL);
     } else {
+        if (stmt->embedding)
+            WRITE(writer, "%s ", ir_embedding_words[stmt->embedding]);
         write_expr(writer, stmt->value);
     }
 }
@@ -204,6 +225,8 @@ static void write_stmt(Writer *writer, const Stmt *stmt, const Stmt *parent) {
     case STMT_ASSIGN:
     case STMT_CALL:
     case STMT_WARP:
+    case STMT_FETCH:
+    case STMT_BARRIER:
         if (stmt->target) {
             write_expr(writer, stmt->target);
             WRITE(writer, " = ");
@@ -228,7 +251,16 @@ static void write_stmt(Writer *writer, const Stmt *stmt, const Stmt *parent) {
         break;
     case STMT_GOTO: WRITE(writer, "goto L%u", stmt->label); break;
     case STMT_LABEL: WRITE(writer, "label L%u", stmt->label); break;
-    case STMT_BARRIER: WRITE(writer, "barrier%s", stmt->fences_global ? " global" : ""); break;
+    case STMT_WARP_SYNC:
+    case STMT_TRAP:
+        WRITE(writer, "%s", stmt->kind == STMT_WARP_SYNC ? "warp sync" : stmt->value ? "assert" : "trap");
+        if (stmt->value)
+            write_operands(writer, "", stmt->value, NULL);
+        break;
+    case STMT_PRINT:
+        WRITE(writer, "printf");
+        write_list(writer, "()", &stmt->args);
+        break;
     case STMT_ATOMIC:
         WRITE(writer, "atomic %s", stmt->by_subgroup ? "subgroup " : "");
         write_operands(writer, op_info(stmt->op)->name, stmt->target, stmt->value);
@@ -239,6 +271,8 @@ static void write_stmt(Writer *writer, const Stmt *stmt, const Stmt *parent) {
 static void write_var(Writer *writer, const char *before, const Var *var, const char *after) {
     WRITE(writer, "%s%s: %s%s%s", before, writer->names[var->id], var->is_volatile ? "volatile " : "",
           var->is_reference ? "reference " : "", var->is_restrict ? "restrict " : "");
+    if (var->style)
+        WRITE(writer, "%s ", ir_var_style_words[var->style]);
     write_type(writer, var->type);
     if (var->initial) {
         WRITE(writer, " = ");
@@ -294,7 +328,8 @@ static void write_launch(Writer *writer) {
     write_sizes(writer, "block", kernel->block);
     if (kernel_threads(kernel) > kernel_block_threads(kernel))
         write_sizes(writer, "grid", kernel->grid);
-    WRITE(writer, "%sin[%u][%u] {", kernel->in->is_restrict ? "restrict\n" : "", rows, columns);
+    WRITE(writer, "%sin[%u][%u] %s{", kernel->in->is_restrict ? "restrict\n" : "", rows, columns,
+          kernel->in->style == VAR_LDG ? "ldg " : "");
     // Whole rows on each line, where they fit.
     enum { LINE_WORDS = 12 };
     size_t per_line = columns > LINE_WORDS ? LINE_WORDS : LINE_WORDS / columns * columns;

@@ -50,7 +50,7 @@ static uint64_t sweep_length(void) {
     return asked ? strtoull(asked, NULL, 10) : 450;
 }
 
-static void kernels_are_checked_and_defined_and_use_every_feature(NO_STATE) {
+static void kernels_are_checked_and_defined_and_use_the_common_features(NO_STATE) {
     FeatureSet seen = {0};
     for (uint64_t seed = 0; seed < sweep_length(); seed++) {
         Recipe recipe = varied_recipe(seed);
@@ -58,9 +58,15 @@ static void kernels_are_checked_and_defined_and_use_every_feature(NO_STATE) {
         for (size_t i = 0; i < COUNT_OF(seen.words); i++)
             seen.words[i] |= traits.features.words[i];
     }
-    // Only running a kernel shows that a region is dead.
+    // Only running a kernel shows that a region is dead. So short a sweep may miss a rare feature.
+    static const uint32_t percents[] = {
+#define FEATURE(id, name, percent) percent,
+#include "gen/features.def"
+#undef FEATURE
+    };
     for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
-        if (feature != FEATURE_DEAD && feature != FEATURE_SUBGROUP && !features_has(&seen, feature))
+        if (feature != FEATURE_DEAD && feature != FEATURE_SUBGROUP && percents[feature] >= 5 &&
+            !features_has(&seen, feature))
             fail_msg("no kernel has %s", feature_name(feature));
     }
 }
@@ -94,7 +100,8 @@ static void avoided_features_stay_out(NO_STATE) {
         FEATURE_VECTOR,   FEATURE_SHARED, FEATURE_BARRIER,       FEATURE_LOOP,          FEATURE_CALL,
         FEATURE_ATOMIC,   FEATURE_WARP,   FEATURE_GOTO,          FEATURE_INT16,         FEATURE_OF_OP(OP_NEG),
         FEATURE_POINTER,  FEATURE_RETURN, FEATURE_OF_OP(OP_MIN), FEATURE_OF_OP(OP_ABS), FEATURE_HALF,
-        FEATURE_ROUNDING, FEATURE_VIDEO};
+        FEATURE_ROUNDING, FEATURE_VIDEO,  FEATURE_ENDLESS,       FEATURE_FETCH,         FEATURE_MASK,
+        FEATURE_UNCOUNTED};
     for (size_t i = 0; i < COUNT_OF(avoidable); i++) {
         for (uint64_t seed = 0; seed < sweep_length() / 20; seed++) {
             Recipe recipe = recipe_for(avoidable[i], 100 * i + seed);
@@ -217,7 +224,7 @@ static void the_largest_size_works(NO_STATE) {
 
 static void recipes_read_back(NO_STATE) {
     static const char line[] =
-        "v2 seed=18446744073709551615 lang=cuda needs=7 focus=pun,neg avoid=asm size=50 variant=2";
+        "v3 seed=18446744073709551615 lang=cuda needs=7 focus=pun,neg avoid=asm size=50 variant=2";
     Recipe recipe;
     Error error;
     assert_true(recipe_parse(line, &recipe, &error));
@@ -227,14 +234,14 @@ static void recipes_read_back(NO_STATE) {
     buffer_free(&text);
     assert_false(recipe_parse("v9 seed=1", &recipe, &error));
     assert_non_null(strstr(error.message, "version 9"));
-    assert_false(recipe_parse("v2 seed=-1", &recipe, &error));
-    assert_false(recipe_parse("v2 focus=puns", &recipe, &error));
+    assert_false(recipe_parse("v3 seed=-1", &recipe, &error));
+    assert_false(recipe_parse("v3 focus=puns", &recipe, &error));
     assert_non_null(strstr(error.message, "'puns'"));
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(kernels_are_checked_and_defined_and_use_every_feature),
+        cmocka_unit_test(kernels_are_checked_and_defined_and_use_the_common_features),
         cmocka_unit_test(focus_brings_each_feature_and_operation),
         cmocka_unit_test(avoided_features_stay_out),
         cmocka_unit_test(variants_differ_in_text_and_agree_in_output),

@@ -102,7 +102,7 @@ test_released_recipes_keep_their_kernels() {
     local recipe seed sums=()
     for recipe in 'cuda needs=7' 'cuda needs=55 focus=half,warp' 'cl needs=15' 'cl needs=5 focus=bitcast'; do
         sums+=("$(for seed in {1..10}; do
-            lanesmith gen --lang "${recipe%% *}" --recipe "v2 seed=$seed lang=$recipe"
+            lanesmith gen --lang "${recipe%% *}" --recipe "v3 seed=$seed lang=$recipe"
         done | sha256sum | cut -c1-12)")
     done
     expect_equal "${sums[*]}" 'd6130ceea265 5f3a926f94bf 59582e8b757e 964f3b319f0e'

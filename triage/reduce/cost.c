@@ -91,7 +91,8 @@ static uint64_t block_cost(const Kernel *kernel, const Block *block) {
         cost += stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH ? COST_STATEMENT : 0;
         cost += stmt->kind == STMT_IF && !stmt->body.count ? COST_STATEMENT : 0;
         unsigned flags = (stmt->unroll != 0) + stmt->tests_last + stmt->fences_global + stmt->by_subgroup +
-                         stmt->by_memcpy + (stmt->other.count && stmt->kind == STMT_IF);
+                         stmt->by_memcpy + stmt->embedding + stmt->fetch +
+                         (stmt->other.count && stmt->kind == STMT_IF);
         cost +=
             (uint64_t)flags * COST_FLAG + expr_cost(kernel, stmt->target) + expr_cost(kernel, stmt->value);
         LIST_EACH(arg, &stmt->args)
@@ -105,8 +106,8 @@ static uint64_t vars_cost(const Kernel *kernel, const VarList *vars) {
     uint64_t cost = 0;
     LIST_EACH(each, vars) {
         const Var *var = *each;
-        unsigned flags =
-            var->is_volatile + var->is_restrict + var->is_reference + (var->space != SPACE_PRIVATE);
+        unsigned flags = var->is_volatile + var->is_restrict + var->is_reference + (var->style != VAR_PLAIN) +
+                         (var->space != SPACE_PRIVATE);
         cost += COST_DECLARATION + type_cost(var->type) + (uint64_t)flags * COST_FLAG;
         cost += expr_cost(kernel, var->initial);
     }
@@ -132,6 +133,7 @@ static uint64_t record_cost(const Type *record) {
 static uint64_t launch_cost(const Kernel *kernel) {
     uint32_t threads = kernel_threads(kernel);
     uint64_t cost = bit_length(threads - 1) * COST_STATEMENT + (kernel->in->is_restrict ? COST_FLAG : 0);
+    cost += kernel->in->style ? COST_FLAG : 0;
     cost += threads != kernel->block[0] ? COST_STATEMENT : 0;
     size_t words = (size_t)var_rows(kernel->in) * var_columns(kernel->in), ones = 0;
     for (size_t i = 0; i < words; i++)

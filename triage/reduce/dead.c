@@ -55,7 +55,8 @@ static bool is_unread(const Sweep *sweep, const bool *live, const Expr *target) 
 static bool has_effects(const Block *block) {
     LIST_EACH(each, block) {
         const Stmt *stmt = *each;
-        if (stmt->kind == STMT_BARRIER || (stmt->target && place_is_indirect(stmt->target)) ||
+        if (stmt->kind == STMT_BARRIER || stmt->kind >= STMT_WARP_SYNC || stmt_is_endless(stmt) ||
+            (stmt->target && place_is_indirect(stmt->target)) ||
             (stmt->callee && has_effects(&stmt->callee->body)) || has_effects(&stmt->body) ||
             has_effects(&stmt->other))
             return true;

@@ -29,13 +29,22 @@ static Declared declared_at(const Draft *draft, const Edit *edit) {
 
 // ---- The plainest spelling of everything ----
 
-typedef enum { PLAIN_STYLE, PLAIN_GUARD, PLAIN_ALIGNMENT, PLAIN_KIND, PLAIN_SPACE } Plainness;
+typedef enum {
+    PLAIN_STYLE,
+    PLAIN_GUARD,
+    PLAIN_ALIGNMENT,
+    PLAIN_KIND,
+    PLAIN_SPACE,
+    PLAIN_VAR_STYLE
+} Plainness;
 
 static void propose_plain_vars(Proposal *proposal, const VarList *vars) {
     LIST_EACH(each, vars) {
         const Var *var = *each;
         if (var->is_volatile || var->is_restrict || var->is_reference)
             propose_declared(proposal, SITE_VAR, var->id, 0, PLAIN_STYLE);
+        if (var->style)
+            propose_declared(proposal, SITE_VAR, var->id, 2, PLAIN_VAR_STYLE);
         if (var->space == SPACE_SHARED)
             propose_declared(proposal, SITE_VAR, var->id, 1, PLAIN_SPACE);
     }
@@ -56,7 +65,7 @@ static void propose_plain(Proposal *proposal) {
         const Stmt *stmt = proposal->nodes[i].stmt;
         if (expr ? expr->spelling
                  : stmt->unroll || stmt->tests_last || stmt->fences_global || stmt->by_subgroup ||
-                       stmt->by_memcpy)
+                       stmt->by_memcpy || stmt->embedding || stmt->fetch)
             propose(proposal, i, PLAIN_STYLE);
         if (expr && expr->guarded)
             propose(proposal, i, PLAIN_GUARD);
@@ -80,6 +89,8 @@ static void make_vars_plain(Kernel *kernel, VarList *vars, size_t id, Plainness 
             continue;
         if (choice == PLAIN_STYLE) {
             var->is_volatile = var->is_restrict = var->is_reference = false;
+        } else if (choice == PLAIN_VAR_STYLE) {
+            var->style = VAR_PLAIN;
         } else if (var->space == SPACE_SHARED) {
             var->space = SPACE_PRIVATE;
             LIST_REMOVE(vars, i, 1);
@@ -89,8 +100,8 @@ static void make_vars_plain(Kernel *kernel, VarList *vars, size_t id, Plainness 
 }
 
 static void make_var_plain(Kernel *kernel, size_t id, Plainness choice) {
-    if (id == kernel->in->id)
-        kernel->in->is_restrict = kernel->out->is_restrict = false;
+    make_vars_plain(kernel, &(VarList){(Var *[]){kernel->in}, 1, 1}, id, choice);
+    kernel->out->is_restrict = kernel->in->is_restrict;
     make_vars_plain(kernel, &kernel->entry->locals, id, choice);
     make_vars_plain(kernel, &kernel->globals, id, choice);
     LIST_EACH(helper, &kernel->helpers) {
@@ -103,6 +114,9 @@ static void make_node_plain(const Node *node, Plainness choice) {
     Stmt *stmt = node->stmt;
     if (!node->expr) {
         stmt->unroll = 0;
+        stmt->embedding = EMBED_NONE;
+        stmt->args.count -= stmt->fetch == FETCH_COMPARE;
+        stmt->fetch = FETCH_OP;
         stmt->tests_last = stmt->fences_global = stmt->by_subgroup = stmt->by_memcpy = false;
     } else if (choice == PLAIN_GUARD) {
         node->expr->guarded = false;

@@ -50,7 +50,16 @@ const Pass pass_delete = {"delete", propose_deletions, apply_delete, PASS_REMOVE
 
 // ---- Unwrapping ----
 
-typedef enum { KEEP_BODY, KEEP_OTHER, NEGATE, AS_BRANCH, AS_OUTPUT } Unwrapping;
+typedef enum {
+    KEEP_BODY,
+    KEEP_OTHER,
+    NEGATE,
+    AS_BRANCH,
+    AS_OUTPUT,
+    WITHOUT_TARGET,
+    WITHOUT_OPERAND,
+    AS_ATOMIC
+} Unwrapping;
 
 // A crash may need the value of a statement, and nothing else of it.
 static bool could_be_output(const Proposal *proposal, const Node *node) {
@@ -59,12 +68,16 @@ static bool could_be_output(const Proposal *proposal, const Node *node) {
            type_is_number(stmt->value->type) && !is_output(proposal, node);
 }
 
+static bool has_mask(const Stmt *stmt) {
+    return (stmt->kind == STMT_WARP || stmt->kind == STMT_WARP_SYNC) && stmt_warp_mask(stmt);
+}
+
 static void propose_unwrappings(Proposal *proposal) {
     for (size_t i = 0; i < proposal->count; i++) {
         const Stmt *stmt = proposal->nodes[i].stmt;
         if (proposal->nodes[i].expr)
             continue;
-        bool is_copy = stmt->kind == STMT_WARP || stmt->kind == STMT_ATOMIC;
+        bool is_copy = stmt->target && stmt->kind != STMT_ASSIGN && stmt->kind != STMT_CALL;
         if (stmt->body.count || stmt->kind == STMT_LOOP || is_copy)
             propose(proposal, i, KEEP_BODY);
         if (stmt->kind == STMT_IF && stmt->other.count)
@@ -75,6 +88,12 @@ static void propose_unwrappings(Proposal *proposal) {
             propose(proposal, i, AS_BRANCH);
         if (could_be_output(proposal, &proposal->nodes[i]))
             propose(proposal, i, AS_OUTPUT);
+        if (stmt->target && (stmt->kind == STMT_FETCH || stmt->kind == STMT_BARRIER))
+            propose(proposal, i, WITHOUT_TARGET);
+        if (stmt->kind == STMT_PRINT ? stmt->args.count : has_mask(stmt))
+            propose(proposal, i, WITHOUT_OPERAND);
+        if (stmt->kind == STMT_FETCH && !stmt->target && stmt->fetch < FETCH_EXCHANGE)
+            propose(proposal, i, AS_ATOMIC);
     }
 }
 
@@ -102,6 +121,16 @@ static void apply_unwrapping(Draft *draft, const Edit *edit) {
         Expr *word = expr_word(kernel, kernel->out, expr_thread(kernel, THREAD_GLOBAL), 0);
         Stmt *store = stmt_assign(kernel, word, expr_coerce(kernel, stmt->value, word->type));
         draft_replace(draft, edit->site, (Block){&store, 1, 1});
+    } else if (edit->choice == WITHOUT_TARGET) {
+        stmt->target = NULL;
+        stmt->value = stmt->kind == STMT_BARRIER ? NULL : stmt->value;
+    } else if (edit->choice == WITHOUT_OPERAND && stmt->kind == STMT_WARP_SYNC) {
+        stmt->value = NULL;
+    } else if (edit->choice == WITHOUT_OPERAND) {
+        stmt->args.count--;
+    } else if (edit->choice == AS_ATOMIC) {
+        Expr *word = expr_part(kernel, stmt->args.items[0], 0);
+        *stmt = (Stmt){.kind = STMT_ATOMIC, .op = stmt->op, .target = word, .value = stmt->value};
     } else if (edit->choice == AS_BRANCH) {
         make_branch(draft, edit->site);
     } else if (edit->choice == NEGATE) {

@@ -131,6 +131,13 @@ static Expr *refit(const Retyping *retyping, Expr *expr) {
     UNREACHABLE();
 }
 
+// NULL where any will do.
+static const Type *arg_type(const Stmt *stmt, size_t arg) {
+    if (stmt->kind == STMT_FETCH)
+        return arg ? stmt->args.items[0]->type->element : NULL;
+    return stmt->callee ? stmt->callee->params.items[arg]->type : type_scalar(SCALAR_U32);
+}
+
 static void refit_block(const Retyping *retyping, const Block *block) {
     LIST_EACH(each, block) {
         Stmt *stmt = *each;
@@ -139,14 +146,15 @@ static void refit_block(const Retyping *retyping, const Block *block) {
         stmt->value = refit(retyping, stmt->value);
         for (size_t i = 0; i < stmt->args.count; i++) {
             stmt->args.items[i] = refit(retyping, stmt->args.items[i]);
-            fit(retyping, &stmt->args.items[i],
-                stmt->callee ? stmt->callee->params.items[i]->type : type_scalar(SCALAR_U32));
+            fit(retyping, &stmt->args.items[i], arg_type(stmt, i));
         }
-        if (stmt->target)
+        if (stmt->kind == STMT_FETCH)
+            fit(retyping, &stmt->value, stmt->args.items[0]->type->element);
+        else if (stmt->target)
             fit(retyping, &stmt->value, stmt->target->type);
         else if (stmt->kind == STMT_RETURN)
             fit(retyping, &stmt->value, retyping->function->result);
-        else if (stmt->kind == STMT_SWITCH)
+        else if (stmt->kind == STMT_SWITCH || stmt->kind == STMT_WARP_SYNC)
             fit(retyping, &stmt->value, old);
         refit_block(retyping, &stmt->body);
         refit_block(retyping, &stmt->other);

@@ -129,6 +129,7 @@ static void rename_var(void *context, Expr **slot) {
 static Var *adopt_var(Kernel *kernel, Function *caller, const Var *var, const Block *body) {
     Renaming renaming = {var, var_new(kernel, &caller->locals, var->type, SPACE_PRIVATE)};
     renaming.to->is_volatile = var->is_volatile;
+    renaming.to->style = var->style;
     walk_block(&(Walker){.expr = rename_var, .context = &renaming}, body);
     return renaming.to;
 }

@@ -98,7 +98,9 @@ static void respell(SiteMap *map, Draft *draft, size_t number) {
 static StringList bypass_shapes(SiteMap *map, size_t number) {
     const Node *node = node_at(map, number);
     if (!node->expr)
-        return statement_if(map, number, node->stmt->kind == STMT_WARP || node->stmt->kind == STMT_ATOMIC);
+        return statement_if(map, number,
+                            node->stmt->kind >= STMT_ATOMIC ||
+                                (node->stmt->kind == STMT_BARRIER && node->stmt->value));
     if (node->expr->kind == EXPR_TEXTURE)
         return only(map, "texture");
     if (node->expr->kind != EXPR_OP || operation_is_filler(node->expr))
@@ -136,13 +138,25 @@ static const uint64_t *correction_of(SiteMap *map, size_t number) {
     return values;
 }
 
+static Stmt *plain_barrier(Kernel *kernel, const Stmt *vote) {
+    Stmt *barrier = stmt_new(kernel, STMT_BARRIER);
+    barrier->fences_global = vote->fences_global;
+    return barrier;
+}
+
 static void bypass(SiteMap *map, Draft *draft, size_t number) {
     Kernel *kernel = draft->kernel;
     const Node *node = draft_node(draft, number);
     Stmt *stmt = node->stmt;
     if (!node->expr) {
-        Stmt *copy = stmt_assign(kernel, stmt->target, expr_coerce(kernel, stmt->value, stmt->target->type));
-        draft_replace(draft, number, (Block){&copy, stmt->kind == STMT_WARP, 1});
+        // What orders memory stays, and a result becomes the operand.
+        if (stmt->kind == STMT_BARRIER)
+            draft_insert(draft, number, plain_barrier(kernel, stmt), true);
+        bool has_result = stmt->target && place_space(stmt->target) == SPACE_PRIVATE;
+        Stmt *copy = has_result ? stmt_assign(kernel, stmt->target,
+                                              expr_coerce(kernel, stmt->value, stmt->target->type))
+                                : NULL;
+        draft_replace(draft, number, (Block){&copy, has_result, 1});
         return;
     }
     const Type *type = node->expr->type;
@@ -161,7 +175,8 @@ static void bypass(SiteMap *map, Draft *draft, size_t number) {
 static StringList prune_shapes(SiteMap *map, size_t number) {
     const Stmt *stmt = stmt_at(map, number);
     bool is_jump = stmt && stmt->kind >= STMT_BREAK && stmt->kind <= STMT_GOTO;
-    bool applies = is_jump || (stmt && stmt->kind == STMT_BARRIER);
+    bool applies = is_jump || (stmt && (stmt->kind == STMT_BARRIER || stmt->kind == STMT_TRAP ||
+                                        stmt->kind == STMT_PRINT || stmt_is_endless(stmt)));
     return statement_if(map, number, applies && !site_map_traces(map)[number].runs);
 }
 

@@ -1,5 +1,6 @@
 #include "triage/sign/shape.h"
 
+#include "gen/text/words.h"
 #include "util/text.h"
 
 enum { MAX_VARIABLE_HOPS = 3 };
@@ -8,6 +9,10 @@ enum { MAX_VARIABLE_HOPS = 3 };
 
 const FactInfo *fact_info(Fact fact) {
     static const FactInfo facts[FACT_COUNT] = {
+        [FACT_ENDLESS] = {"endless", "an endless loop that is never entered", FEATURE_ENDLESS},
+        [FACT_TRAP] = {"trap", "a trap that is never reached", FEATURE_TRAP},
+        [FACT_PRINTF] = {"printf", "a printf that is never reached", FEATURE_PRINTF},
+        [FACT_VOTE] = {"vote", "a barrier that votes", FEATURE_VOTE},
         [FACT_RETURN_WITH_BARRIER] = {"return-with-barrier", "an early return in a kernel with barriers",
                                       FEATURE_RETURN},
         [FACT_GOTO_WITH_BARRIER] = {"goto-with-barrier", "a goto in a kernel with barriers", FEATURE_GOTO},
@@ -17,6 +22,7 @@ const FactInfo *fact_info(Fact fact) {
         [FACT_LOOP_WITH_BARRIER] = {"loop-with-barrier", "a loop beside a barrier", FEATURE_BARRIER},
         [FACT_BRANCH_WITH_BARRIER] = {"branch-with-barrier", "a branch beside a barrier", FEATURE_BARRIER},
         [FACT_BARRIER] = {"barrier", "a value that crosses a barrier", FEATURE_BARRIER},
+        [FACT_MASK] = {"mask", "a warp's mask", FEATURE_MASK},
         [FACT_WARP] = {"warp", "a warp operation", FEATURE_WARP},
         [FACT_ATOMIC] = {"atomic", "an atomic", FEATURE_ATOMIC},
         [FACT_TEXTURE] = {"texture", "a texture read", FEATURE_TEXTURE},
@@ -27,6 +33,7 @@ const FactInfo *fact_info(Fact fact) {
         [FACT_CONSTANT] = {"constant", "constant memory", FEATURE_CONSTANT},
         [FACT_VOLATILE] = {"volatile", "a volatile variable", FEATURE_VOLATILE},
         [FACT_SPAN] = {"span", "a vector load or store", FEATURE_VECTOR},
+        [FACT_BOOL] = {"bool", "a bool", FEATURE_BOOL},
         [FACT_GOTO] = {"goto", "a goto", FEATURE_GOTO},
         [FACT_SWITCH] = {"switch", "a switch", FEATURE_SWITCH},
         [FACT_LOOP] = {"loop", "a loop", FEATURE_LOOP},
@@ -69,14 +76,20 @@ static FactSet facts_of_stmt(const Survey *survey, size_t number, bool barriers)
         return fact_if(stmt->kind == STMT_IF ? FACT_BRANCH : FACT_SWITCH, true) |
                fact_if(FACT_BRANCH_WITH_BARRIER, barriers) | fact_if(FACT_BARRIER_IN_BRANCH, around);
     case STMT_LOOP:
+        if (stmt_is_endless(stmt))
+            return fact_if(FACT_ENDLESS, true);
         return fact_if(FACT_LOOP, true) | fact_if(FACT_LOOP_WITH_BARRIER, barriers) |
                fact_if(FACT_BARRIER_IN_LOOP, around);
     case STMT_RETURN: return fact_if(FACT_RETURN_WITH_BARRIER, barriers && node->parent != NO_NODE);
     case STMT_GOTO: return fact_if(FACT_GOTO, true) | fact_if(FACT_GOTO_WITH_BARRIER, barriers);
     case STMT_CALL: return fact_if(FACT_CALL, true) | fact_if(FACT_BARRIER_IN_HELPER, around);
-    case STMT_BARRIER: return fact_if(FACT_BARRIER, true);
-    case STMT_ATOMIC: return fact_if(FACT_ATOMIC, true);
-    case STMT_WARP: return fact_if(FACT_WARP, true);
+    case STMT_BARRIER: return fact_if(FACT_BARRIER, true) | fact_if(FACT_VOTE, stmt->value);
+    case STMT_ATOMIC:
+    case STMT_FETCH: return fact_if(FACT_ATOMIC, true);
+    case STMT_WARP:
+    case STMT_WARP_SYNC: return fact_if(FACT_WARP, true) | fact_if(FACT_MASK, stmt_warp_mask(stmt));
+    case STMT_TRAP: return fact_if(FACT_TRAP, true);
+    case STMT_PRINT: return fact_if(FACT_PRINTF, true);
     default: return 0;
     }
 }
@@ -92,6 +105,7 @@ FactSet facts_of_node(const Survey *survey, size_t node, bool kernel_has_barrier
            fact_if(FACT_ARRAY, expr->type->kind == TYPE_ARRAY && place_space(expr) == SPACE_PRIVATE) |
            fact_if(FACT_SHARED, var && var->space == SPACE_SHARED) |
            fact_if(FACT_CONSTANT, var && var->space == SPACE_CONSTANT) |
+           fact_if(FACT_BOOL, var && var->style == VAR_BOOL) |
            fact_if(FACT_VOLATILE, var && var->is_volatile);
 }
 
@@ -109,12 +123,16 @@ FactSet facts_of(const Survey *survey) {
 // optimised away.
 FactSet facts_that_matter(const Survey *survey) {
     FactSet facts = facts_of(survey), of_barriers = (2u << FACT_BARRIER) - 1;
+    if (facts & ((1u << FACT_RETURN_WITH_BARRIER) - 1))
+        return facts & -facts;
     // An atomic's total cannot be read without a plain barrier, so that says nothing.
     FactSet telling = facts >> FACT_ATOMIC & 1 ? (1u << FACT_LOOP_WITH_BARRIER) - 1 : of_barriers;
     if (facts & telling && kernel_block_threads(survey->kernel) > 1)
         return facts & -facts;
     facts &= ~of_barriers;
     FactSet first = facts & -facts;
+    if (first == 1u << FACT_MASK)
+        return first | 1u << FACT_WARP;
     return first == 1u << FACT_PUN ? facts & (first | 1u << FACT_SHARED) : first;
 }
 
@@ -213,16 +231,20 @@ const char *shape_of_consumer(Arena *arena, const Survey *survey, size_t node) {
 }
 
 const char *shape_of_statement(Arena *arena, const Survey *survey, size_t node) {
-    static const char *const kinds[] = {"assign", "if",   "loop",  "switch", "case",    "break",  "continue",
-                                        "return", "goto", "label", "call",   "barrier", "atomic", "warp"};
-    static const char *const warps[WARP_KIND_COUNT] = {
-        "shuffle", "shuffle_up", "shuffle_down", "shuffle_xor", "ballot", "any", "all", "match", "reduce"};
+    static const char *const kinds[] = {"assign",   "if",     "loop",      "switch", "case", "break",
+                                        "continue", "return", "goto",      "label",  "call", "barrier",
+                                        "atomic",   "warp",   "warp_sync", "fetch",  "trap", "printf"};
     const Stmt *stmt = survey->nodes.items[node].stmt;
     // The sub-group's part is the rare one, whichever atomic it feeds.
     if (stmt->kind == STMT_ATOMIC && stmt->by_subgroup)
         return "subgroup.reduce";
-    const char *detail = stmt->kind == STMT_WARP     ? warps[stmt->warp]
-                         : stmt->kind == STMT_ATOMIC ? op_info(stmt->op)->name
+    if (stmt_is_endless(stmt))
+        return "endless";
+    bool names_op = stmt->kind == STMT_ATOMIC || (stmt->kind == STMT_FETCH && !stmt->fetch) ||
+                    (stmt->kind == STMT_BARRIER && stmt->value);
+    const char *detail = stmt->kind == STMT_WARP    ? ir_warp_words[stmt->warp]
+                         : names_op                 ? op_info(stmt->op)->name
+                         : stmt->kind == STMT_FETCH ? ir_fetch_words[stmt->fetch]
                          : stmt->kind != STMT_BARRIER && reaches_barrier(survey, node) ? "barrier"
                                                                                        : NULL;
     return detail ? arena_format(arena, "%s.%s", kinds[stmt->kind], detail) : kinds[stmt->kind];

@@ -5,8 +5,13 @@
 #include "gen/features.h"
 #include "triage/rewrite/survey.h"
 
-// Constructs, the most telling first. Those up to FACT_BARRIER hold only in a kernel with a barrier.
+// Constructs, the most telling first. Those from FACT_VOTE to FACT_BARRIER hold only in a kernel with a
+// barrier.
 typedef enum {
+    FACT_ENDLESS,
+    FACT_TRAP,
+    FACT_PRINTF,
+    FACT_VOTE,
     FACT_RETURN_WITH_BARRIER,
     FACT_GOTO_WITH_BARRIER,
     FACT_BARRIER_IN_LOOP,
@@ -15,6 +20,7 @@ typedef enum {
     FACT_LOOP_WITH_BARRIER,
     FACT_BRANCH_WITH_BARRIER,
     FACT_BARRIER,
+    FACT_MASK,
     FACT_WARP,
     FACT_ATOMIC,
     FACT_TEXTURE,
@@ -25,6 +31,7 @@ typedef enum {
     FACT_CONSTANT,
     FACT_VOLATILE,
     FACT_SPAN,
+    FACT_BOOL,
     FACT_GOTO,
     FACT_SWITCH,
     FACT_LOOP,

@@ -117,6 +117,19 @@ static bool judge_status(int status, Reply *reply) {
     }
 }
 
+// NVRTC has __int128 only on request, by an option that no other compiler knows.
+static StringList options_for(Arena *arena, const Request *request) {
+    StringList options = {0};
+    bool must_ask = strstr(request->code, "__int128");
+    LIST_EACH(option, &request->options) {
+        must_ask &= !strstr(*option, "-device-int128");
+        LIST_PUSH(arena, &options, *option);
+    }
+    if (must_ask)
+        LIST_PUSH(arena, &options, "--device-int128");
+    return options;
+}
+
 // With `cxx_name`, that kernel is instantiated and its mangled name is put in the reply.
 static bool compile(Arena *arena, const Nvrtc *nvrtc, const Request *request, const char *cxx_name,
                     Reply *reply) {
@@ -132,8 +145,9 @@ static bool compile(Arena *arena, const Nvrtc *nvrtc, const Request *request, co
         return judge_status(status, reply);
     if (cxx_name)
         status = nvrtc->AddNameExpression(program, cxx_name);
+    StringList options = options_for(arena, request);
     if (status == NVRTC_SUCCESS)
-        status = nvrtc->CompileProgram(program, (int)request->options.count, request->options.items);
+        status = nvrtc->CompileProgram(program, (int)options.count, options.items);
     Buffer *parts = reply->parts;
     fetch(arena, program, nvrtc->GetProgramLogSize, nvrtc->GetProgramLog, true, &parts[PART_LOG]);
     if (judge_status(status, reply)) {
