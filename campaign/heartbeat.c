@@ -30,7 +30,8 @@ Heartbeat *heartbeat_create(const Parts *parts) {
                                       .started = clock_unix(),
                                       .jobs = run->jobs}};
     LIST_EACH(target, run->targets)
-        LIST_PUSH(&run->arena, &heartbeat->last.targets, (TargetHealth){.name = target->name});
+        LIST_PUSH(&run->arena, &heartbeat->last.targets,
+                  (TargetHealth){.name = target->name, .only_compiles = target->only_compiles});
     return heartbeat;
 }
 

@@ -89,6 +89,8 @@ static void print_targets(Buffer *out, const CampaignReport *report) {
             buffer_printf(out, "  set aside: %s",
                           target->set_aside ? target->set_aside : target->level_aside);
         buffer_putc(out, '\n');
+        if (target->target->only_compiles)
+            buffer_puts(out, "  only compiles: no wrong code can show here\n");
         EACH_REASON(reason, target)
         buffer_printf(out, "  %" PRIu64 " unsupported: %s\n", reason->runs, reason->text);
         if (tally->in_company > 0)

@@ -74,6 +74,7 @@ static json_t *target_to_json(Arena *arena, const TargetReport *target) {
     json_t *reasons = json_array_at(object, "unsupported_reasons");
     EACH_REASON(reason, target)
     append(reasons, json_pack("{so so}", "reason", text(arena, reason->text), "runs", count(reason->runs)));
+    json_put(object, "only_compiles", json_boolean(target->target->only_compiles));
     json_put(object, "levels_left_out", text(arena, target->levels_left_out));
     json_put(object, "features", coverage_to_json(&target->coverage, 0, NAMED_FEATURE_COUNT));
     json_put(object, "operations", coverage_to_json(&target->coverage, NAMED_FEATURE_COUNT, FEATURE_COUNT));

@@ -52,8 +52,12 @@ static void print_target(const Settings *settings, const Target *target) {
     Buffer text = {0};
     buffer_printf(&text, "%s\n", target->name);
     buffer_printf(&text, "  compiler  %s %s, %s\n", target->title, target->version, target->library);
+    if (target->library_file && *target->library_file && strcmp(target->library_file, target->library) != 0)
+        buffer_printf(&text, "  file      %s\n", target->library_file);
     buffer_printf(&text, "  device    %s%s%s\n", target->device, *target->driver ? ", driver " : "",
                   target->driver);
+    if (target->only_compiles)
+        buffer_puts(&text, "  finds     crashes, hangs and errors; no wrong code can show here\n");
     buffer_puts(&text, "  levels   ");
     for (const Level *level = target->levels; level < target->levels + target->level_count; level++)
         if (targets_level_is_chosen(settings, level))

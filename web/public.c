@@ -24,7 +24,7 @@ static const char *const PUBLIC_FIELDS[TEXT_PRIVATE] = {
     // Campaigns.
     " now condition campaign campaigns rate kernels runs bugs pending series start end alive jobs started"
     " heartbeat ended targets name restarts unsupported last_activity stalled avoided feature bucket"
-    " outlook activity unsupported_reasons missing_features missing_operations ",
+    " outlook activity only_compiles unsupported_reasons missing_features missing_operations ",
     [TEXT_FOREIGN] = (" log options recipe samples behaviour offline compile_line run_line"
                       " end_reason set_aside reason levels_left_out "),
     [TEXT_ADDRESS] = " link ",

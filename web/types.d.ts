@@ -128,6 +128,7 @@ interface TargetHealth {
   stalled: boolean;
   activity: string;
   levels_left_out: string;
+  only_compiles: boolean;
   unsupported_reasons: { reason: string; runs: number }[];
   // Only of the campaigns that are alive, and of the one whose condition is shown.
   features?: string[];

@@ -105,7 +105,8 @@ static double percent_had(Arena *arena, const TargetReport *target, bool of_oper
 
 static void draw_target(Frame *frame, const TargetReport *target, int width, double rate) {
     Panel *panel = &frame->panel;
-    panel_print(panel, INK_PLAIN, " %-*.*s %6.1f", width, width, target->target->name, rate);
+    panel_print(panel, INK_PLAIN, "%c%-*.*s %6.1f", target->target->only_compiles ? '*' : ' ', width, width,
+                target->target->name, rate);
     if (frame->is_wide)
         panel_print(panel, INK_PLAIN, " %8" PRIu64 " %6" PRIu64 " %7.0f%% %4.0f%%", target->tally.runs,
                     target->tally.failures, percent_had(&frame->arena, target, false),
@@ -142,10 +143,18 @@ static void draw_targets(Frame *frame, const Screen *screen) {
     panel_rule(panel, width + 1);
     panel_print(panel, INK_DIM, " comp/s%s  state", frame->is_wide ? "     runs failed features   ops" : "");
     panel_end_line(panel);
+    bool has_footnote = false;
+    LIST_EACH(target, &report->targets)
+        has_footnote |= target->target->only_compiles && frame->spare > 0;
+    frame->spare -= has_footnote;
     size_t shown = take_rows(frame, report->targets.count);
     for (size_t i = 0; i < shown; i++)
         draw_target(frame, &report->targets.items[i], width, screen->rates[i]);
     draw_rest(panel, shown, report->targets.count, "");
+    if (has_footnote) {
+        panel_print(panel, INK_DIM, "*only compiles: no wrong code can show there");
+        panel_end_line(panel);
+    }
 }
 
 static void draw_reductions(Frame *frame) {

@@ -33,6 +33,15 @@ test_the_screen_shows_targets_bugs_and_the_time_left() {
     expect_not_in_file visible "Newest bugs"
 }
 
+test_the_screen_marks_a_target_that_only_compiles() {
+    need_standin
+    printf '%s\n' '[compiler]' 'name = mine' 'language = cl' 'compile = true {source}' 'output = object' >my.ini
+    in_terminal --compiler my.ini --target cmd
+    wait_until shows '^\*only compiles: no wrong code can show there'
+    shows '^\*cmd:mine-0 '
+    shows '^ cl:'
+}
+
 test_the_screen_shows_how_far_a_reduction_is() {
     need_standin
     STANDIN_ICD_BLOCK=$EVERY_KERNEL in_terminal --compile-timeout 1.5

@@ -359,6 +359,7 @@ const steps = {
     await see("2 new bugs: 1 seen once");
     await see("85 unsupported: too big (CL_INVALID_WORK_GROUP_SIZE)");
     await see("Levels left out: rdc");
+    await see("It only compiles: no wrong code can show here.");
     await page.getByText("1 of 1 features, 1 of 2 operations").click();
     await see("Has not had the operations: rotate");
   },
@@ -476,6 +477,7 @@ const steps = {
     await page.getByRole("link", { name: "Health" }).click();
     await page.getByRole("img", { name: "Distinct bugs over time" }).waitFor();
     await see("85 unsupported: too big");
+    await see("It only compiles");
     assert.doesNotMatch(await page.locator("body").textContent(), /undefined/);
     await page.getByRole("link", { name: "Compilers" }).click();
     await see("Breaks 1");

@@ -29,6 +29,7 @@ static const Field TARGET_FIELDS[] = {
     FIELD(TargetHealth, set_aside, TEXT),
     FIELD(TargetHealth, activity, TEXT),
     FIELD(TargetHealth, levels_left_out, TEXT),
+    FIELD(TargetHealth, only_compiles, BOOL),
     FIELD_LIST_OF(TargetHealth, unsupported_reasons, UNSUPPORTED_FIELDS),
     FIELD(TargetHealth, features, TEXTS),
     FIELD(TargetHealth, operations, TEXTS),

@@ -16,6 +16,7 @@ typedef struct {
     int64_t last_activity; // 0 for never
     const char *set_aside; // why it is not being used; "" while it is
     const char *activity, *levels_left_out;
+    bool only_compiles;
     LIST_OF(UnsupportedRuns) unsupported_reasons;
     StringList features, operations;                 // that it has had
     StringList missing_features, missing_operations; // that it could have, and has not

@@ -79,7 +79,9 @@ function grounds(bucket) {
     bucket.suspect && ["bad", "No level or version passes, so the fault may be in the interpreter."],
     bucket.interpreted
       ? ["warn", "Seen in Lanesmith's interpreter, not on a GPU."]
-      : ["good", `Seen in the real compiler${bucket.device ? `, on ${bucket.device}` : ""}.`],
+      : bucket.device?.startsWith("none: ")
+        ? ["good", "Seen in the real compiler, on a target that only compiles."]
+        : ["good", `Seen in the real compiler${bucket.device ? `, on ${bucket.device}` : ""}.`],
     passes > 0 && ["good", `The same kernel passes in ${plural(passes, "other configuration")}.`],
     !passes && !bucket.suspect && ["warn", "No level or version is known to pass."],
     bucket.reduced ? ["good", `Reduced to ${plural(bucket.lines, "line")}.`] : ["warn", "Not reduced yet."],

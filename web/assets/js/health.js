@@ -92,8 +92,9 @@ function targetStatus(campaign, target) {
 }
 
 /** @param {TargetHealth} target */
-function targetGaps({ unsupported_reasons, levels_left_out }) {
+function targetGaps({ unsupported_reasons, levels_left_out, only_compiles }) {
   const lines = unsupported_reasons.map(({ reason, runs }) => `${count(runs)} unsupported: ${reason}`);
+  if (only_compiles) lines.unshift("It only compiles: no wrong code can show here.");
   if (levels_left_out) lines.push(`Levels left out: ${levels_left_out}`);
   return lines.map((line) => h("div", "muted gap", nameErrors(line)));
 }
