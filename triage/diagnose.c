@@ -26,6 +26,7 @@ typedef struct {
     bool is_erratic;    // the code reads or writes at random, so whether it crashes is luck
     const Stage *stage; // or NULL
     const char *message;
+    const char *site; // where it crashes, if it has no message and that is always the same; or ""
     const KnownBug *explained_by;
     LIST_OF(const Kernel *) history; // each smaller than the last
 } Task;
@@ -44,7 +45,8 @@ static bool fails_alike(const Task *task, Arena *arena, const Trial *trial) {
     if (trial->trouble || trial->verdict != task->first.verdict)
         return false;
     const char *message = failure_message(arena, trial);
-    return strcmp(message, task->message) == 0 && (*message || trial->signal == task->first.signal);
+    return strcmp(message, task->message) == 0 && (*message || trial->signal == task->first.signal) &&
+           (!*task->site || strcmp(failure_site(arena, trial), task->site) == 0);
 }
 
 typedef enum { OVERLAP_NONE, OVERLAP_SOME, OVERLAP_ALL } Overlap;
@@ -221,6 +223,10 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     task->is_erratic =
         is_wrong_or_crashes(seen) && real.target->is_cpu && (seen != kind || seen == VERDICT_KERNEL_CRASH);
     task->message = failure_message(arena, &task->first);
+    // A compiler that has damaged its memory crashes now here and now there.
+    task->site = failure_site(arena, &task->first);
+    Trial second = *task->site ? runner_run(runner, arena, original) : task->first;
+    task->site = strcmp(failure_site(arena, &second), task->site) == 0 ? task->site : "";
     task->stage = real.target->stages->output ? blame(runner, &task->first) : NULL;
     if (seen != VERDICT_COMPILER_HANG)
         task->usual_seconds = MAX_OF(task->usual_seconds, task->first.compile_seconds);

@@ -5,7 +5,7 @@
 // Each list holds the rest of the lines that start with its word.
 typedef struct {
     StringList component, pass, symptom, setting, switches, modes, cuts, builtins, links, operations,
-        statements, removed;
+        statements, removed, sites;
 } Behaviour;
 
 static Behaviour behaviour_of(Arena *arena, const Bucket *bucket) {
@@ -13,10 +13,19 @@ static Behaviour behaviour_of(Arena *arena, const Bucket *bucket) {
     const struct {
         const char *start;
         StringList *list;
-    } kinds[] = {{"component ", &all.component},  {"symptom ", &all.symptom}, {"setting ", &all.setting},
-                 {"switch ", &all.switches},      {"mode ", &all.modes},      {"cut ", &all.cuts},
-                 {"builtin ", &all.builtins},     {"link ", &all.links},      {"operation ", &all.operations},
-                 {"statement ", &all.statements}, {"removed ", &all.removed}, {"pass ", &all.pass}};
+    } kinds[] = {{"component ", &all.component},
+                 {"symptom ", &all.symptom},
+                 {"setting ", &all.setting},
+                 {"switch ", &all.switches},
+                 {"mode ", &all.modes},
+                 {"cut ", &all.cuts},
+                 {"builtin ", &all.builtins},
+                 {"link ", &all.links},
+                 {"operation ", &all.operations},
+                 {"statement ", &all.statements},
+                 {"removed ", &all.removed},
+                 {"pass ", &all.pass},
+                 {"site ", &all.sites}};
     StringList lines = text_split(arena, bucket->behaviour ? bucket->behaviour : "", "\n");
     LIST_EACH(line, &lines)
         for (size_t i = 0; i < COUNT_OF(kinds); i++)
@@ -124,9 +133,10 @@ static const char *tie(Arena *arena, const Behaviour *x, const Behaviour *y) {
     if (BOTH(modes))
         return SAY("Each passes without the same form of one instruction, %s.", shared(&x->modes, &y->modes));
     // Two bugs may well lie in one pass, so it takes a rewrite to go with it.
-    const char *place = BOTH(symptom)      ? "with one message"
-                        : BOTH(statements) ? SAY("in %s", shared(&x->pass, &y->pass))
-                                           : NULL;
+    const char *place = BOTH(symptom)                  ? "with one message"
+                        : shared(&x->sites, &y->sites) ? "at one place in the compiler"
+                        : BOTH(statements)             ? SAY("in %s", shared(&x->pass, &y->pass))
+                                                       : NULL;
     if (place && (is_plainer(x, y) || is_plainer(y, x)))
         return SAY("Both go wrong %s, and one of them needs no particular operation.", place);
     // One switch may turn off a whole stage, so it needs more to go with it.
@@ -163,10 +173,10 @@ static const char *tie(Arena *arena, const Behaviour *x, const Behaviour *y) {
     return x->statements.count ? SAY("One rewrite makes both pass: %s.", x->statements.items[0]) : NULL;
 }
 
-// A pass may only prepare the code for a later one's bug, so this is no proof of two bugs. It does leave a
-// tie in doubt.
-static bool passes_differ(const Bucket *a, const Bucket *b, const Behaviour *x, const Behaviour *y) {
-    return BOTH(pass) && !shared(&x->pass, &y->pass) &&
+// A pass may only prepare the code for a later one's bug, and one bug may crash in several places, so this is
+// no proof of two bugs. It does leave a tie in doubt.
+static bool places_differ(const Bucket *a, const Bucket *b, const Behaviour *x, const Behaviour *y) {
+    return ((BOTH(pass) && !shared(&x->pass, &y->pass)) || (BOTH(sites) && !shared(&x->sites, &y->sites))) &&
            strcmp(a->example.setup.version, b->example.setup.version) == 0;
 }
 
@@ -176,7 +186,7 @@ Likeness likeness_of(Arena *arena, const Bucket *a, const Bucket *b, const char 
     if (!apart && a->example.language == b->example.language && strcmp(a->example.ir, b->example.ir) == 0 &&
         *a->example.ir)
         together = "They are the same kernel.";
-    else if (!apart && !passes_differ(a, b, &x, &y))
+    else if (!apart && !places_differ(a, b, &x, &y))
         together = tie(arena, &x, &y);
     if (why)
         *why = apart ? apart : together ? together : "";
