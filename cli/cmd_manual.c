@@ -62,6 +62,8 @@ static void print_man_page(Arena *arena) {
         print_man_item(arena_format(arena, "%zu", status), help_exit_statuses[status]);
     puts(".SH ENVIRONMENT");
     print_man_item("OCL_ICD_VENDORS", "where to look for OpenCL runtimes, in place of /etc/OpenCL/vendors");
+    print_man_item("LANESMITH_COMPILERS",
+                   "where lanesmith-compilers installs compilers, and Lanesmith finds them");
     print_man_item("LANESMITH_DATA", "the folder that holds seeds/, config/ and findings/");
     print_man_item("LANESMITH_TOKEN", "serve's --token, kept off the command line");
     print_man_item("TMPDIR", "where the compilers' temporary files go");

@@ -13,6 +13,7 @@ lanesmith_manual(bash lanesmith.bash ${CMAKE_INSTALL_DATADIR}/bash-completion/co
 add_custom_target(manuals ALL DEPENDS lanesmith.1 lanesmith.bash)
 
 install(TARGETS lanesmith)
+install(PROGRAMS scripts/compilers TYPE BIN RENAME lanesmith-compilers)
 install(DIRECTORY config findings seeds DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)

@@ -3,6 +3,7 @@
 // only gives up on one that gets no CPU to do so.
 #include "exec/process.h"
 
+#include "exec/discover/installed.h"
 #include "exec/postmortem.h"
 #include "util/files.h"
 
@@ -110,8 +111,9 @@ static int spawn(Process *process, const char *program, const WorkerSpec *spec, 
                         arena_strdup(&arena, spec->library),
                         process->folder,
                         NULL};
+        char **environment = installed_environment(&arena, spec->library);
         cause = describe_child(child, &actions, &attributes);
-        cause = cause ? cause : posix_spawn(&process->pid, program, &actions, &attributes, argv, environ);
+        cause = cause ? cause : posix_spawn(&process->pid, program, &actions, &attributes, argv, environment);
         arena_free(&arena);
         posix_spawnattr_destroy(&attributes);
     }

@@ -97,6 +97,15 @@ install_node_packages() {
         npm ci --prefix "$folder" --ignore-scripts --no-audit --no-fund --loglevel=error
 }
 
+# provide_compilers NAME...: the tests of one that cannot be installed are skipped.
+provide_compilers() {
+    local name
+    for name; do
+        compgen -G "$LANESMITH_COMPILERS/$name-[0-9]*/lanesmith.env" >/dev/null || scripts/compilers install "$name" >&2 ||
+            echo "going on without $name, so its test is skipped" >&2
+    done
+}
+
 # Debian and Ubuntu keep NVRTC in a component that is often off, so this has package lists of its own, from the
 # machine's own mirrors. Releases before 11.8 lack the architecture that the tests use.
 unpack_packaged_nvrtc() (

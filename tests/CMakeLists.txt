@@ -29,7 +29,8 @@ function(lanesmith_unit_tests)
     target_compile_definitions(${target} PRIVATE SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                  BINARY_DIR="${PROJECT_BINARY_DIR}")
     add_test(NAME ${area}.${name} COMMAND ${target})
-    set_tests_properties(${area}.${name} PROPERTIES SKIP_RETURN_CODE ${LANESMITH_SKIP_STATUS} LABELS unit)
+    set_tests_properties(${area}.${name} PROPERTIES SKIP_RETURN_CODE ${LANESMITH_SKIP_STATUS} LABELS unit
+                                                    ENVIRONMENT LANESMITH_COMPILERS=/dev/null)
   endforeach()
 endfunction()
 

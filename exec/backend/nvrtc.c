@@ -4,6 +4,7 @@
 #include "exec/backend/cuda/driver.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
+#include "exec/discover/installed.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -76,12 +77,14 @@ static StringList nvrtc_in(Arena *arena, const char *prefix) {
 static StringList usual_prefixes(Arena *arena) {
     static const char *const variables[] = {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX", "VIRTUAL_ENV",
                                             "LD_LIBRARY_PATH"};
-    StringList prefixes = {0};
+    StringList prefixes = {0}, installed = installed_prefixes(arena);
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         paths_of_variable(arena, variables[i], &prefixes);
     paths_matching(arena, "/usr/local", "cuda*", &prefixes);
     paths_matching(arena, "/opt", "cuda*", &prefixes);
     LIST_PUSH(arena, &prefixes, "/usr");
+    LIST_EACH(prefix, &installed)
+        LIST_PUSH(arena, &prefixes, *prefix);
     return prefixes;
 }
 
@@ -152,11 +155,14 @@ static void add_arch(Arena *arena, ArchList *archs, unsigned number) {
 }
 
 static bool parse_archs(Discovery *discovery, ArchList *archs) {
+    const TargetQuery *query = discovery->query;
+    bool names_commands =
+        query->compilers.count || (query->targets.count && discovery_wants(discovery, "cmd:"));
     LIST_EACH(text, &discovery->query->archs) {
         const char *name = ptx_arch_name(discovery->arena, *text);
         if (name)
             add_once(discovery->arena, archs, (Arch){ptx_arch_number(name), name, *text});
-        else if (!discovery->query->compilers.count) // which may be other vendors'
+        else if (!names_commands) // which may be other vendors'
             return DISCOVERY_REFUSE(discovery, *text,
                                     "--arch %s: expected an architecture such as sm_90, compute_100 or 120",
                                     *text);

@@ -5,6 +5,7 @@
 #include "exec/backend/opencl/oclgrind.h"
 #include "exec/backend/opencl/pocl.h"
 #include "exec/backend/opencl/search.h"
+#include "exec/backend/opencl/stages.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
 #include "util/hash.h"
@@ -19,7 +20,7 @@ extern const WorkerType opencl_worker;
 
 static const Level levels[] = {
     {.name = "default", .options = "", .is_default = true},
-    {.name = "opt-disable", .options = "-cl-opt-disable", .is_debug = true},
+    {.name = OPENCL_OFF_LEVEL, .options = "-cl-opt-disable", .is_debug = true},
 };
 
 // A runtime's name in its targets' names, and for people.
@@ -65,15 +66,9 @@ static int major_and_minor_length(const char *version) {
 }
 
 static void set_stages(Arena *arena, Target *target) {
-    Stage stages[] = {
-        {"optimiser", "the optimiser", arena_format(arena, "%s optimiser", target->title), target->version,
-         .off_level = "opt-disable"},
-        {"codegen", "the code generator", target->title, target->version, .off_level = NULL},
-    };
-    for (size_t i = 0; i < COUNT_OF(stages); i++)
+    Stage *stages = opencl_set_stages(arena, target);
+    for (size_t i = 0; i < target->stage_count; i++)
         controls_offer(target, &stages[i]);
-    target->stage_count = COUNT_OF(stages);
-    target->stages = arena_copy(arena, stages, COUNT_OF(stages), sizeof *stages);
     if (*target->arch)
         ptx_set_stages(arena, target, NULL);
 }
@@ -157,7 +152,7 @@ static bool add_targets(Discovery *discovery) {
             target.backend = &opencl_backend;
             if (discovery->query->want_checker && strcmp(target.compiler, "oclgrind") == 0) {
                 checker.target = arena_copy(discovery->arena, &target, 1, sizeof target);
-                checker.level = "opt-disable";
+                checker.level = OPENCL_OFF_LEVEL;
             }
             if (probe->stems[0] && !is_known_device(discovery, &target))
                 discovery_add(discovery, target);
@@ -216,9 +211,10 @@ static const TargetStem stems[] = {
     {"cl:", "an OpenCL runtime, such as " NEEDS_POCL, IN_OPENCL},
     {"cl:pocl", NEEDS_POCL, IN_OPENCL},
     {"cl:nvidia", "an NVIDIA GPU, and its driver's libnvidia-opencl.so.1", IN_OPENCL},
-    {"cl:intel", "Intel's OpenCL runtime (--icd names its .icd file)", IN_OPENCL},
+    {"cl:intel", "Intel's OpenCL runtime (lanesmith-compilers install intel-cpu; --icd names another copy)",
+     IN_OPENCL},
     {"cl:amd", "an AMD GPU and its OpenCL runtime", IN_OPENCL},
-    {"cl:mesa", "Mesa's OpenCL (apt install mesa-opencl-icd)", IN_OPENCL},
+    {"cl:mesa", "Mesa's OpenCL (lanesmith-compilers install rusticl)", IN_OPENCL},
     {"cl:oclgrind", "Oclgrind (apt install oclgrind)", IN_OPENCL},
     {0},
 };

@@ -52,7 +52,8 @@ static void run_probe(void *context, size_t index) {
     limit = query->probe_limit > 0 ? query->probe_limit : limit;
     // A library never reaches the compile limit, which gives it as much patience as a job on a loaded
     // machine.
-    double compile_limit = MAX_OF(limit, probe->origin == ORIGIN_GIVEN ? query->compile_limit : 0);
+    double compile_limit =
+        MAX_OF(limit, probe->origin == ORIGIN_GIVEN || probe->is_judged ? query->compile_limit : 0);
     Request request = probe->request;
     request.flags.probe = true;
     request.flags.limits =

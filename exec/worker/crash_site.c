@@ -26,14 +26,13 @@ static void put_frame(const Dl_info *object, const void *address) {
     put(first);
 }
 
-// The C library and the worker are in every crash, so their frames say nothing.
-static bool is_vendors(const Dl_info *object, const Dl_info *own) {
+bool library_is_in_every_crash(const char *name) {
     static const char *const common[] = {"libc.so", "libstdc++", "libgcc_s", "libpthread", "libasan"};
     for (size_t i = 0; i < COUNT_OF(common); i++) {
-        if (strncmp(basename(object->dli_fname), common[i], strlen(common[i])) == 0)
-            return false;
+        if (strncmp(name, common[i], strlen(common[i])) == 0)
+            return true;
     }
-    return object->dli_fbase != own->dli_fbase;
+    return false;
 }
 
 static void report_site(int number) {
@@ -43,7 +42,8 @@ static void report_site(int number) {
     Dl_info own = {0}, object;
     (void)dladdr(&in_worker, &own);
     for (int i = 0; i < count && shown < FRAMES_SHOWN; i++) {
-        if (!dladdr(frames[i], &object) || !is_vendors(&object, &own))
+        if (!dladdr(frames[i], &object) || object.dli_fbase == own.dli_fbase ||
+            library_is_in_every_crash(basename(object.dli_fname)))
             continue;
         put(shown++ ? "" : "\n" CRASH_SITE_SIGN);
         put_frame(&object, frames[i]);

@@ -7,3 +7,5 @@
 // From now on a fault writes CRASH_SITE_SIGN and the innermost frames to stderr, as "libnvrtc.so.13+0x1a2b",
 // and then kills the process with its own signal.
 bool crash_site_install(void);
+// The C and C++ runtimes are, so their frames say nothing.
+bool library_is_in_every_crash(const char *name);

@@ -20,6 +20,8 @@ BINARY_DIR=$(cd "${BINARY_DIR:-$SOURCE_DIR/build}" && pwd) || exit
 export SOURCE_DIR BINARY_DIR PATH=$BINARY_DIR:$PATH
 # By default a sanitizer exits with 1, which a test would take for a finding.
 export ASAN_OPTIONS=exitcode=99:${ASAN_OPTIONS:-} UBSAN_OPTIONS=exitcode=99:print_stacktrace=1:${UBSAN_OPTIONS:-}
+# The compilers that the user has installed would change what the tests find.
+export LANESMITH_COMPILERS=/dev/null
 readonly SKIPPED=77
 chosen_tests=("$@")
 scratch=$(mktemp -d) || exit
@@ -45,6 +47,14 @@ need_program() {
 # need_target PREFIX [FLAG...]
 need_target() {
     lanesmith devices --target "$@" >/dev/null 2>&1 || skip "there is no $1 target"
+}
+
+# need_compiler NAME: Lanesmith finds this one of the compilers that scripts/compilers has put in LANESMITH_TEST_COMPILERS.
+need_compiler() {
+    local found=("${LANESMITH_TEST_COMPILERS:-$SOURCE_DIR/build-compilers}/$1"-[0-9]*/lanesmith.env)
+    [[ -f ${found[-1]} ]] || skip "$1 is not installed for the tests"
+    LANESMITH_COMPILERS=$PWD/.compilers
+    mkdir -p .compilers && ln -s "$(realpath "${found[-1]%/*}")" .compilers
 }
 
 # expect_status STATUS COMMAND...: STATUS may be several, as in '0|1'. The output goes to $STDOUT and $STDERR.

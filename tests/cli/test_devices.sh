@@ -69,8 +69,8 @@ test_says_what_to_install() {
 test_says_what_rusticl_needs() {
     cp "$standin" libRusticlOpenCL.so
     echo "$PWD/libRusticlOpenCL.so" >mesa.icd
-    STANDIN_ICD_REAL=missing OCL_ICD_VENDORS=$PWD expect_status 3 lanesmith devices --target cl
-    expect_stderr "RUSTICL_ENABLE"
+    RUSTICL_ENABLE=zink STANDIN_ICD_REAL=missing OCL_ICD_VENDORS=$PWD expect_status 3 lanesmith devices --target cl
+    expect_stderr "no device with RUSTICL_ENABLE=zink"
 }
 
 run_tests

@@ -9,6 +9,7 @@ test_a_moved_copy_finds_its_data_and_libraries() {
     mv first "moved copy"
     ln -s "moved copy/bin/lanesmith" link
     [[ -s "moved copy/share/man/man1/lanesmith.1" && -x "moved copy/share/lanesmith/config/slurm.sh" ]]
+    LANESMITH_COMPILERS=$PWD expect_status 0 "moved copy/bin/lanesmith-compilers" list
     compgen -G "moved copy/share/lanesmith/seeds/*.ir" >/dev/null
 
     printf '[fuzz]\nonly-in-this-copy = 1\n' >"moved copy/share/lanesmith/config/smoke.ini"

@@ -15,6 +15,7 @@
 //     STANDIN_ICD_OPTIMISED_ONLY    if set, -cl-opt-disable cures all of the above
 //     STANDIN_ICD_UNOPTIMISED_ONLY  if set, they need it
 //     STANDIN_ICD_PROBE             CRASH, HANG or another of the faults, on being asked for the platform
+//     STANDIN_ICD_PLATFORM          the name of the platform
 //     STANDIN_ICD_VERSION           the version to report; `answers` has the other facts of a device
 //     STANDIN_ICD_FILE              a file of more settings, as lines like VERSION=5.0, read when a process
 //     starts STANDIN_ICD_REAL              the library to stand in for, if not that of the installed pocl.icd
@@ -190,6 +191,7 @@ static const struct {
     {"DOUBLES", CL_DEVICE_DOUBLE_FP_CONFIG, sizeof(cl_device_fp_config), 1},
     {"GROUP", CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof(size_t), 1},
     {"EXTENTS", CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof(size_t), 3},
+    {"TYPE", CL_DEVICE_TYPE, sizeof(cl_device_type), 1},
     {"LOCAL_MEMORY", CL_DEVICE_LOCAL_MEM_SIZE, sizeof(cl_ulong), 1},
 };
 
@@ -211,6 +213,15 @@ static cl_int get_device_info(cl_device_id device, cl_device_info key, size_t ro
         return CL_SUCCESS;
     }
     return real.clGetDeviceInfo(device, key, room, value, size);
+}
+
+static cl_int get_platform_info(cl_platform_id id, cl_platform_info key, size_t room, void *value,
+                                size_t *size) {
+    const char *name = key == CL_PLATFORM_NAME ? setting("PLATFORM") : NULL;
+    if (!name || !value || room <= strlen(name))
+        return real.clGetPlatformInfo(id, key, room, value, size);
+    memcpy(value, name, strlen(name) + 1);
+    return CL_SUCCESS;
 }
 
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
@@ -280,6 +291,7 @@ static bool take_over(void) {
     memcpy(&real, table, used);
     table->clCreateProgramWithSource = create_program;
     table->clBuildProgram = build_program;
+    table->clGetPlatformInfo = get_platform_info;
     table->clGetDeviceInfo = get_device_info;
     table->clEnqueueNDRangeKernel = enqueue_kernel;
     table->clGetEventInfo = get_event_info;
@@ -294,11 +306,6 @@ static cl_int get_platforms(cl_uint room, cl_platform_id *platforms, cl_uint *co
     if (count)
         *count = 1;
     return CL_SUCCESS;
-}
-
-static cl_int get_platform_info(cl_platform_id id, cl_platform_info key, size_t room, void *value,
-                                size_t *size) {
-    return real.clGetPlatformInfo(id, key, room, value, size);
 }
 
 void *clGetExtensionFunctionAddress(const char *name) {

@@ -2,6 +2,7 @@
 
 #include "exec/backend/harness/harness.h"
 #include "exec/backend/options.h"
+#include "exec/discover/installed.h"
 #include "exec/discover/paths.h"
 #include "util/hash.h"
 #include "util/kernel_file.h"
@@ -22,10 +23,12 @@ static bool is_program(const char *path) {
 }
 
 // NULL if there is none.
-static const char *program_path(Arena *arena, const char *name) {
+static const char *program_path(Arena *arena, const char *prefix, const char *name) {
     if (strchr(name, '/'))
         return is_program(name) ? from_here(arena, name) : NULL;
     StringList folders = {0};
+    if (prefix)
+        LIST_PUSH(arena, &folders, arena_format(arena, "%s/bin", prefix));
     paths_of_variable(arena, "PATH", &folders);
     LIST_EACH(folder, &folders)
         if (is_program(arena_format(arena, "%s/%s", *folder, name)))
@@ -34,7 +37,7 @@ static const char *program_path(Arena *arena, const char *name) {
 }
 
 StringList command_located(Arena *arena, StringList words) {
-    const char *path = words.count ? program_path(arena, words.items[0]) : NULL;
+    const char *path = words.count ? program_path(arena, NULL, words.items[0]) : NULL;
     words.items = arena_copy(arena, (const void *)words.items, words.count, sizeof *words.items);
     words.capacity = words.count;
     if (path)
@@ -42,10 +45,27 @@ StringList command_located(Arena *arena, StringList words) {
     return words;
 }
 
+StringList compiler_command(Arena *arena, const Compiler *compiler, StringList words) {
+    if (!compiler->prefix || !words.count)
+        return command_located(arena, words);
+    StringList all = {0};
+    LIST_PUSH(arena, &all, "env");
+    LIST_EACH(setting, &compiler->variables)
+        LIST_PUSH(arena, &all, *setting);
+    LIST_EACH(word, &words)
+        LIST_PUSH(arena, &all, *word);
+    return all;
+}
+
+const char *command_program(const StringList *words) {
+    bool is_wrapped = words->count > 2 && strcmp(words->items[0], "stdbuf") == 0;
+    return words->items[is_wrapped ? 2 : 0];
+}
+
 static bool locate_command(Arena *arena, Compiler *compiler, const StringList *words, Error *error) {
     if (!words->count || strcmp(words->items[0], "{output}") == 0)
         return true;
-    const char *name = words->items[0], *path = program_path(arena, name);
+    const char *name = command_program(words), *path = program_path(arena, compiler->prefix, name);
     if (!path)
         return FAIL(error, "the program %s %s", name,
                     !strchr(name, '/')        ? "is not found on PATH"
@@ -60,6 +80,8 @@ static bool locate_command(Arena *arena, Compiler *compiler, const StringList *w
 
 bool compiler_locate(Arena *arena, Compiler *compiler, Error *error) {
     const Description *description = &compiler->description;
+    if (compiler->prefix)
+        compiler->variables = installed_variables(arena, compiler->prefix);
     if (!locate_command(arena, compiler, &description->compile, error) ||
         !locate_command(arena, compiler, &description->run, error) ||
         !locate_command(arena, compiler, &description->version, error))
@@ -139,7 +161,9 @@ void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, 
     StringList *to[] = {&request->options, &request->runner};
     for (size_t i = 0; i < COUNT_OF(from); i++) {
         StringList words = *from[i];
-        if (!as_written || (words.count && strchr(words.items[0], '/')))
+        if (!as_written)
+            words = compiler_command(arena, compiler, words);
+        else if (words.count && strchr(words.items[0], '/'))
             words = command_located(arena, words);
         *to[i] = (StringList){0};
         LIST_EACH(word, &words) {

@@ -9,8 +9,10 @@
 
 typedef struct {
     Description description;
-    StringList files; // that a rebuild changes
-    uint64_t stamp;   // of those, when the compiler was probed
+    const char *prefix;   // of an installed compiler, whose programs come before PATH's; or NULL
+    StringList variables; // that its commands need, as NAME=VALUE
+    StringList files;     // that a rebuild changes
+    uint64_t stamp;       // of those, when the compiler was probed
 } Compiler;
 
 // Looks for the programs of its commands, and fails if one is missing.
@@ -26,5 +28,9 @@ void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, 
 void compiler_add_main(Arena *arena, const Compiler *compiler, Request *request);
 // The language's trivial kernel with a header, as every other {source} has.
 const char *language_probe_file(Arena *arena, Language language, const Launch *launch);
+// The words as they are run: with the path of their program, and under the compiler's variables.
+StringList compiler_command(Arena *arena, const Compiler *compiler, StringList words);
+// The program that the words are there to run.
+const char *command_program(const StringList *words);
 // The words, with the path of their program.
 StringList command_located(Arena *arena, StringList words);

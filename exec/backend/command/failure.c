@@ -1,9 +1,12 @@
 #include "exec/backend/command/failure.h"
 
 #include "exec/postmortem.h"
+#include "exec/worker/crash_site.h"
 #include "exec/worker/worker.h"
+#include "util/text.h"
 
 #include <signal.h>
+#include <stdlib.h>
 
 enum { FRAMES_SHOWN = 2, MOST_NAME_BYTES = 70 };
 
@@ -34,6 +37,50 @@ static void hide_temporary_files(const char *scratch, Buffer *log) {
     *log = plain;
 }
 
+// glibc's backtrace_symbols gives "PATH(SYMBOL+0xOFFSET) [0xADDRESS]". With no symbol, the offset is the
+// file's.
+typedef struct {
+    const char *file, *symbol;
+    unsigned long long offset, address;
+} Frame;
+typedef LIST_OF(Frame) FrameList;
+
+// The frames below the signal's, without the runtime's own.
+static FrameList glibc_frames(Arena *arena, const char *log) {
+    FrameList frames = {0};
+    StringList lines = text_split(arena, log, "\n");
+    bool is_below = false;
+    LIST_EACH(line, &lines) {
+        const char *end = strstr(*line, ") [0x"), *open = strrchr(*line, '(');
+        const char *plus = open ? strchr(open, '+') : NULL;
+        if (!end || !plus)
+            continue;
+        const char *file = basename(arena_strndup(arena, *line, (size_t)(open - *line)));
+        is_below |= text_starts_with(file, "libc.so");
+        if (is_below && !library_is_in_every_crash(file))
+            LIST_PUSH(arena, &frames,
+                      (Frame){file, arena_strndup(arena, open + 1, (size_t)(plus - open - 1)),
+                              strtoull(plus + 1, NULL, 16), strtoull(end + strlen(") ["), NULL, 16)});
+    }
+    return frames;
+}
+
+// As a worker gives it for a crash of its own, so that a library's crash is the same through either.
+static const char *glibc_site(Arena *arena, const char *log) {
+    const char *site = "";
+    FrameList frames = glibc_frames(arena, log);
+    for (size_t i = 0; i < MIN_OF(frames.count, (size_t)FRAMES_SHOWN); i++) {
+        const Frame *frame = &frames.items[i];
+        const char *place =
+            arena_format(arena, ":%.*s+0x%llx", MOST_NAME_BYTES, frame->symbol, frame->offset);
+        LIST_EACH(other, &frames)
+            if (!*other->symbol && strcmp(other->file, frame->file) == 0)
+                place = arena_format(arena, "+0x%llx", frame->address - (other->address - other->offset));
+        site = arena_format(arena, "%s %s%s", site, frame->file, place);
+    }
+    return site;
+}
+
 // LLVM prints frames as "4  libLLVM.so 0x00007f7b037eaf64 NAME(PARAMETERS) + 57". Those of its handler come
 // first.
 static void add_crash_site(Arena *arena, Buffer *log) {
@@ -49,6 +96,7 @@ static void add_crash_site(Arena *arena, Buffer *log) {
                             frame + 1 + (frame[1] == '(' ? strlen("(anonymous namespace)::") : 0));
         shown++;
     }
+    site = *site ? site : glibc_site(arena, buffer_text(log));
     if (*site)
         buffer_printf(log, "\n" CRASH_SITE_SIGN "%s\n", site);
 }
@@ -87,10 +135,10 @@ void command_judge(Arena *arena, const char *scratch, Reply *reply) {
                   "LLVM ERROR: ", "error in backend: ", "Segmentation fault")) {
         buffer_truncate(log, driver ? (size_t)(driver - text) : log->length);
         add_crash_site(arena, log);
-    } else if ((refusal = LINE_WITH(text, "Unknown option", "unknown argument",
-                                    "Unknown command line argument", "unsupported option",
-                                    "unrecognized command-line option", "Unsupported gpu arch",
-                                    "unsupported CUDA gpu arch", "is not defined for option"))) {
+    } else if ((refusal = LINE_WITH(
+                    text, "Unknown option", "unknown argument", "Unknown command line argument",
+                    "Unrecognized build options", "unsupported option", "unrecognized command-line option",
+                    "Unsupported gpu arch", "unsupported CUDA gpu arch", "is not defined for option"))) {
         reply_misuse(reply, "%s", refusal);
     } else {
         build_failed(reply);

@@ -2,11 +2,14 @@
 
 #include "exec/backend/capabilities.h"
 #include "exec/backend/command/compiler.h"
+#include "exec/backend/command/extras.h"
 #include "exec/backend/command/failure.h"
 #include "exec/backend/command/worker.h"
 #include "exec/backend/cuda/driver.h"
 #include "exec/backend/harness/harness.h"
+#include "exec/backend/opencl/stages.h"
 #include "exec/backend/ptx.h"
+#include "exec/discover/installed.h"
 #include "util/hash.h"
 #include "util/text.h"
 
@@ -14,7 +17,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// The shipped description that is used without being named, where its program is installed.
+// The shipped description that is used without being named where its program is on PATH. The others are where
+// scripts/compilers has installed theirs.
 #define FOUND_UNASKED "nvcc"
 
 // Its PTX shows whether the compiler rounds as the language says.
@@ -22,13 +26,15 @@ static const char float_probe[] = "extern \"C\" __global__ void floats(float *x)
                                   "    x[0] = sqrtf(x[1]) / x[2] + x[3];\n"
                                   "}\n";
 
-// A compiler's probes follow one another in the list, in this order.
+// A compiler's probes follow one another in the list, in this order. After the architectures come each one's
+// extras.
 typedef enum { ASK_VERSION, ASK_LIBRARIES, ASK_UNFUSED, ASK_FIRST_ARCH } Ask;
 
 typedef struct {
     Compiler compiler;
     const char *given; // the query's string that named it, or NULL
     StringList archs;  // one at least; "" where the compile line has no {arch}
+    bool is_spare;     // it is PATH's, and there is an installed one too
     size_t first_probe;
 } Candidate;
 
@@ -54,7 +60,8 @@ static StringList choose_archs(Discovery *discovery, const Description *descript
     return archs.count ? archs : description->archs;
 }
 
-static Request compile_request(Arena *arena, const Compiler *compiler, const char *arch, bool unfused) {
+static Request compile_request(Arena *arena, const Compiler *compiler, const char *arch,
+                               const char *options) {
     const Description *description = &compiler->description;
     bool asks_floats = description->language == LANG_CUDA && description->output == OUTPUT_PTX;
     static const uint32_t ones[3] = {1, 1, 1};
@@ -65,11 +72,20 @@ static Request compile_request(Arena *arena, const Compiler *compiler, const cha
                        .file_name = arena_format(arena, "k.%s", language_extension(description->language))};
     request.code_size = strlen(request.code);
     compiler_add_main(arena, compiler, &request);
-    compiler_request(
-        arena, compiler, arch,
-        arena_format(arena, "%s %s", description->levels.items[0].options, unfused ? UNFUSED_OPTION : ""),
-        false, &request);
+    compiler_request(arena, compiler, arch,
+                     arena_format(arena, "%s %s", description->levels.items[0].options, options), false,
+                     &request);
     request.runner = (StringList){0};
+    return request;
+}
+
+static Request extra_request(Arena *arena, const Compiler *compiler, const char *arch, const Extra *extra) {
+    const Description *description = &compiler->description;
+    if (description->language != LANG_OPENCL || !(description->offers & extra->capability))
+        return (Request){0};
+    Request request = compile_request(arena, compiler, arch, extra->options);
+    request.code = arena_format(arena, "%s%s", request.code, extra->source);
+    request.code_size = strlen(request.code);
     return request;
 }
 
@@ -93,19 +109,24 @@ static void add_probes(Discovery *discovery, Candidate *candidate) {
     const Compiler *compiler = &candidate->compiler;
     const Description *description = &compiler->description;
     candidate->first_probe = discovery->probes.count;
-    ask(discovery, candidate, (Request){.options = command_located(arena, description->version)});
+    ask(discovery, candidate, (Request){.options = compiler_command(arena, compiler, description->version)});
     // In a build with shared libraries, the program itself seldom changes.
     StringList ldd = {0};
     LIST_PUSH(arena, &ldd, "ldd");
     LIST_EACH(file, &compiler->files)
         LIST_PUSH(arena, &ldd, *file);
-    ask(discovery, candidate, (Request){.options = ldd});
+    ask(discovery, candidate, (Request){.options = compiler_command(arena, compiler, ldd)});
     bool may_know_unfused = description->language == LANG_CUDA && !description->unfused &&
                             words_mention(&description->compile, "{options}");
     ask(discovery, candidate,
-        may_know_unfused ? compile_request(arena, compiler, candidate->archs.items[0], true) : (Request){0});
+        may_know_unfused ? compile_request(arena, compiler, candidate->archs.items[0], UNFUSED_OPTION)
+                         : (Request){0});
     LIST_EACH(arch, &candidate->archs)
-        ask(discovery, candidate, compile_request(arena, compiler, *arch, description->unfused));
+        ask(discovery, candidate,
+            compile_request(arena, compiler, *arch, description->unfused ? UNFUSED_OPTION : ""));
+    LIST_EACH(arch, &candidate->archs)
+        for (size_t i = 0; i < OPENCL_EXTRA_COUNT; i++)
+            ask(discovery, candidate, extra_request(arena, compiler, *arch, &opencl_extras[i]));
     if (runs_on_nvidia(description))
         gpus_search(discovery, "cmd:");
 }
@@ -113,7 +134,10 @@ static void add_probes(Discovery *discovery, Candidate *candidate) {
 // A compiler that the user named must work. One that was only found costs a note.
 static bool refuse(Discovery *discovery, const Candidate *candidate, const char *cause) {
     const char *name = candidate->compiler.description.name;
-    if (!candidate->given) {
+    if (candidate->compiler.prefix || candidate->is_spare)
+        name = arena_format(discovery->arena, "%s %s%s", name, candidate->is_spare ? "on PATH" : "in ",
+                            candidate->is_spare ? "" : candidate->compiler.prefix);
+    if (!candidate->given || candidate->is_spare) {
         DISCOVERY_NOTE(discovery, "skipped %s: %s", name, cause);
         return true;
     }
@@ -147,39 +171,86 @@ static bool find_description(Discovery *discovery, const char *given, const char
                             given, all);
 }
 
-static bool add_candidate(Discovery *discovery, const char *path, const char *given) {
-    Arena *arena = discovery->arena;
-    Candidate *candidate = ARENA_NEW(arena, Candidate);
-    Description *description = &candidate->compiler.description;
-    candidate->given = given;
-    Error error;
-    if (!description_read(arena, path, discovery->query, description, &error))
-        return !given || DISCOVERY_REFUSE(discovery, given, "%s", error.message);
+static const char *real_program(Arena *arena, const Compiler *compiler) {
+    const char *path = path_resolve(arena, compiler->files.items[0]);
+    return path ? path : "";
+}
+
+static bool is_listed(const Discovery *discovery, const Candidate *candidate) {
+    const Compiler *compiler = &candidate->compiler;
     LIST_EACH(probe, &discovery->probes) {
-        const Description *other = probe->type == &command_worker ? probe->context : NULL;
-        if (other && other->hash == description->hash && strcmp(other->here, description->here) == 0)
+        const Compiler *other = probe->type == &command_worker ? probe->context : NULL;
+        if (other && other->description.hash == compiler->description.hash &&
+            strcmp(other->description.here, compiler->description.here) == 0 &&
+            strcmp(real_program(discovery->arena, other), real_program(discovery->arena, compiler)) == 0)
             return true;
     }
+    return false;
+}
+
+static bool add_candidate(Discovery *discovery, Candidate wanted) {
+    Arena *arena = discovery->arena;
+    Candidate *candidate = arena_copy(arena, &wanted, 1, sizeof wanted);
+    const Description *description = &candidate->compiler.description;
+    const char *given = candidate->given, *path = description->path;
     candidate->archs = choose_archs(discovery, description);
     if (!candidate->archs.count)
         return DISCOVERY_REFUSE(discovery, given,
                                 "%s: compile has {arch}, so it needs the key 'arch', or --arch", path);
+    Error error;
     if (!compiler_locate(arena, &candidate->compiler, &error))
-        return !given || refuse(discovery, candidate, error.message);
+        return !given || candidate->is_spare || refuse(discovery, candidate, error.message);
+    if (is_listed(discovery, candidate))
+        return true;
     if (given && discovery->query->archs.count && !*candidate->archs.items[0])
         DISCOVERY_NOTE(discovery, "%s: compile has no {arch}, so --arch only limits the kernels", path);
     add_probes(discovery, candidate);
     return true;
 }
 
+// An unnamed compiler is not probed in vain, since that may take seconds.
+static bool is_of_use(const Discovery *discovery, const Description *description) {
+    LanguageSet languages = discovery->query->languages;
+    return (!languages || languages >> description->language & 1) &&
+           discovery_wants(discovery, arena_format(discovery->arena, "cmd:%s-", description->name));
+}
+
+// A shipped description stands for each installed copy of its program, and then for PATH's.
+static bool add_description(Discovery *discovery, const char *path, const char *given, bool takes_path) {
+    Arena *arena = discovery->arena;
+    Candidate candidate = {.given = given};
+    Description *description = &candidate.compiler.description;
+    Error error;
+    if (!description_read(arena, path, discovery->query, description, &error))
+        return !given || DISCOVERY_REFUSE(discovery, given, "%s", error.message);
+    if (!given && !is_of_use(discovery, description))
+        return true;
+    const char *shipped = discovery->query->descriptions, *program = command_program(&description->compile);
+    shipped = shipped ? path_resolve(arena, shipped) : NULL;
+    StringList prefixes =
+        shipped && strcmp(shipped, description->here) == 0 ? installed_prefixes(arena) : (StringList){0};
+    LIST_EACH(prefix, &prefixes) {
+        if (access(arena_format(arena, "%s/bin/%s", *prefix, program), X_OK) != 0)
+            continue;
+        if (!add_candidate(discovery, (Candidate){{*description, .prefix = *prefix}, .given = given}))
+            return false;
+        candidate.is_spare = true;
+    }
+    return !takes_path || add_candidate(discovery, candidate);
+}
+
 bool command_search(Discovery *discovery) {
     const TargetQuery *query = discovery->query;
-    const char *path = shipped_path(discovery->arena, query, FOUND_UNASKED);
-    if (path && !query->compilers.count && !query->nvrtc.count &&
-        discovery_wants(discovery, "cmd:" FOUND_UNASKED "-"))
-        return add_candidate(discovery, path, NULL);
+    StringList shipped = {0};
+    if (query->descriptions && !query->compilers.count)
+        paths_matching(discovery->arena, query->descriptions, "*.ini", &shipped);
+    LIST_EACH(path, &shipped)
+        if (!add_description(discovery, *path, NULL,
+                             !query->nvrtc.count && strcmp(basename(*path), FOUND_UNASKED ".ini") == 0))
+            return false;
+    const char *path;
     LIST_EACH(given, &query->compilers)
-        if (!find_description(discovery, *given, &path) || !add_candidate(discovery, path, *given))
+        if (!find_description(discovery, *given, &path) || !add_description(discovery, path, *given, true))
             return false;
     return true;
 }
@@ -278,6 +349,13 @@ static uint32_t capabilities_of(Discovery *discovery, const Candidate *candidate
     return has & ~(lost | lost_to_options(options));
 }
 
+static uint32_t extras_refused(const Probe *probes) {
+    uint32_t refused = 0;
+    for (size_t i = 0; i < OPENCL_EXTRA_COUNT; i++)
+        refused |= reply_passed(&probes[i].answer.reply) ? 0 : opencl_extras[i].capability;
+    return refused;
+}
+
 // ---- Targets ----
 
 static const char *lower_case(Arena *arena, const char *name) {
@@ -288,6 +366,11 @@ static const char *lower_case(Arena *arena, const char *name) {
 }
 
 static void set_stages(Arena *arena, const Description *description, Target *target) {
+    if (target->only_compiles && !description->stage && target_find_level(target, OPENCL_OFF_LEVEL)) {
+        Stage *pair = opencl_set_stages(arena, target);
+        pair[0].pass_limit = pair[1].pass_limit = description->pass_limit;
+        return;
+    }
     const char *name = lower_case(arena, description->stage ? description->stage : "compiler");
     Stage *stages = ARENA_ARRAY(arena, Stage, 2);
     stages[0] = (Stage){name, description->stage ? description->stage : "the compiler",
@@ -313,7 +396,7 @@ static void add_target(Discovery *discovery, const Candidate *candidate, Target 
     target.name = arena_format(arena, "cmd:%s-%s%s%s%s", description->name, target.version,
                                *target.arch ? ":" : "", target.arch, gpu ? ":gpu" : "");
     target.kind = arena_format(arena, "cmd:%s%s", description->name, gpu ? ":gpu" : "");
-    target.weight = (candidate->given ? 8 : 0.5) * (gpu ? 5 : 1);
+    target.weight = (candidate->given ? 8 : candidate->compiler.prefix ? 4 : 0.5) * (gpu ? 5 : 1);
     target.interpreted = !gpu && runs_on_nvidia(description) && description->output == OUTPUT_PTX;
     target.only_compiles = !gpu && !target.interpreted && !description->run.count;
     target.device = target.interpreted     ? PTX_INTERPRETER
@@ -381,7 +464,9 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
             return refuse(discovery, candidate,
                           arena_format(arena, "it cannot compile a trivial kernel: %s", cause));
         target.arch = arch_of(arena, description, candidate->archs.items[i], ptx);
-        target.capabilities = capabilities_of(discovery, candidate, target.arch, ptx);
+        target.capabilities =
+            capabilities_of(discovery, candidate, target.arch, ptx) &
+            ~extras_refused(&probes[ASK_FIRST_ARCH + candidate->archs.count + i * OPENCL_EXTRA_COUNT]);
         target.quick_seconds = 1 + 4 * answer->spent[PHASE_COMPILE];
         size_t before = discovery->targets.count;
         LIST_EACH(gpu, &gpus)

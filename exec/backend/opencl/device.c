@@ -53,6 +53,10 @@ bool opencl_require(cl_int status, const char *call, Reply *reply) {
                                                  "%s from %s", opencl_error(status).name, call);
 }
 
+static bool is_rusticl(const Worker *worker) {
+    return strcasestr(basename(worker->spec.library), "rusticl") != NULL;
+}
+
 static bool set_environment(Worker *worker, Reply *reply) {
     Arena *arena = &worker->arena;
     // Khronos's loader wants the slash.
@@ -73,6 +77,9 @@ static bool set_environment(Worker *worker, Reply *reply) {
     bool ok = unsetenv("OCL_ICD_FILENAMES") == 0;
     for (size_t i = 0; ok && i < COUNT_OF(settings); i++)
         ok = setenv(settings[i][0], settings[i][1], 1) == 0;
+    // rusticl hides each driver that is not named, and llvmpipe has a switch of its own before Mesa 23.
+    if (ok && is_rusticl(worker))
+        ok = setenv("RUSTICL_ENABLE", "llvmpipe,iris,radeonsi", 0) == 0 && setenv("LP_CL", "1", 0) == 0;
     return ok || reply_trouble(reply, TROUBLE_MEMORY, "cannot set the environment");
 }
 
@@ -252,8 +259,9 @@ void opencl_probe(Worker *worker, const OpenCl *cl, Reply *reply) {
         }
     }
     const char *none =
-        strcasestr(basename(worker->spec.library), "rusticl")
-            ? "it offers only the drivers that RUSTICL_ENABLE names: radeonsi, iris, or llvmpipe with LP_CL=1"
+        is_rusticl(worker)
+            ? arena_format(arena, "it offers no device with RUSTICL_ENABLE=%s; it also needs libclc",
+                           getenv("RUSTICL_ENABLE"))
             : "it offers no OpenCL device";
     if (!reply->parts[PART_OUTPUT].length)
         reply_trouble(reply, TROUBLE_DEVICE, "%s", *refused ? refused : none);

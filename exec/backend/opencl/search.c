@@ -1,6 +1,7 @@
 // Where the OpenCL runtimes are. Nothing is loaded here.
 #include "exec/backend/opencl/search.h"
 
+#include "exec/discover/installed.h"
 #include "util/files.h"
 #include "util/text.h"
 
@@ -129,7 +130,12 @@ static void add_installed_icds(Discovery *discovery) {
     if (text_ends_with(place, ".icd") && !strchr(place, '/') && !path_resolve(arena, place))
         place = arena_format(arena, "%s/%s", usual, place);
     ProbeList icds = is_chosen || path_is_folder(place) ? list_icds(arena, place) : (ProbeList){0};
-    StringList libraries = {0};
+    StringList prefixes = is_chosen ? (StringList){0} : installed_prefixes(arena), files = {0},
+               libraries = {0};
+    LIST_EACH(prefix, &prefixes)
+        paths_matching(arena, *prefix, "etc/OpenCL/vendors/*.icd", &files);
+    LIST_EACH(file, &files)
+        LIST_PUSH(arena, &icds, read_icd_file(arena, *file));
     paths_of_variable(arena, "OCL_ICD_FILENAMES", &libraries);
     LIST_EACH(library, &libraries)
         LIST_PUSH(arena, &icds, (Probe){.library = *library});

@@ -1,0 +1,47 @@
+#!/bin/bash
+# A few kernels through each compiler that scripts/test could install.
+# shellcheck source=tests/cli/lib.sh
+source "$(dirname "$0")/lib.sh"
+
+# passes TARGET [FLAG...]: a wrong result may be the compiler's bug, but not all of them.
+passes() {
+    expect_status '0|1' lanesmith run "$SOURCE_DIR"/seeds/{widen,shift,pun_union}.ir --level default --target "$@" --json
+    expect_json 'length >= 3 and any(.observed == "pass") and all(.observed == "pass" or .observed == "wrong-code")'
+}
+
+test_pocl() {
+    need_compiler pocl
+    passes cl:pocl-7
+}
+
+test_intel_cpu() {
+    need_compiler intel-cpu
+    passes cl:intel
+}
+
+test_rusticl() {
+    need_compiler rusticl
+    unset RUSTICL_ENABLE LP_CL
+    passes cl:mesa
+    RUSTICL_ENABLE=none expect_status 3 lanesmith devices --target cl:mesa
+}
+
+test_ocloc() {
+    need_compiler ocloc
+    expect_status 0 lanesmith devices --target cmd:ocloc --arch tgllp --json
+    expect_json '.[0].capabilities | index("images") and (index("doubles") | not)'
+    passes cmd:ocloc --arch skl
+}
+
+test_clang_cuda() {
+    need_compiler clang
+    passes cmd:clang-cuda
+}
+
+test_dpcpp() {
+    need_compiler dpcpp
+    expect_status 0 lanesmith run "$SOURCE_DIR/seeds/widen.ir" --level default --target cmd:dpcpp --json
+    expect_json 'length == 1 and .[0].observed == "pass"'
+}
+
+run_tests
