@@ -58,7 +58,8 @@ bool build_failed(Reply *reply) {
     } signs[] = {
         {"internal compiler error", VERDICT_COMPILER_CRASH},
         {"internal error", VERDICT_COMPILER_CRASH},
-        {"uses too much", VERDICT_UNSUPPORTED}, // ptxas, of shared, constant or parameter space
+        {"uses too much", VERDICT_UNSUPPORTED},          // ptxas, of shared, constant or parameter space
+        {"Insufficient registers", VERDICT_UNSUPPORTED}, // ptxas, for one instruction under a low limit
         {"error", VERDICT_COMPILE_ERROR},
         {"fatal", VERDICT_COMPILE_ERROR},
     };
