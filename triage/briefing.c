@@ -95,18 +95,20 @@ static void try_plain_source(Briefing *briefing) {
         has_any |= is_assembly(node->expr, example->language);
     }
     if (!had_any || has_any) {
-        example->plain_source = has_any ? "The kernel holds inline PTX, and no plain form of it was tried."
+        example->plain_source = has_any
+                                    ? "The kernel holds inline assembly, and no plain form of it was tried."
                                 : language_has(example->language, HAS_ASM)
-                                    ? "Plain source reaches the bug: the kernel needs no inline PTX."
+                                    ? "Plain source reaches the bug: the kernel needs no inline assembly."
                                     : "";
         return;
     }
     Trial trial = runner_run(&briefing->runner, briefing->arena, plain);
     if (fails_alike(briefing, &trial)) {
-        example->plain_source = "Plain source reaches the bug: it fails without the inline PTX too.";
+        example->plain_source = "Plain source reaches the bug: it fails without the inline assembly too.";
         example->plain_change = change_to(briefing, &trial);
     } else if (trial_passed(&trial)) {
-        example->plain_source = "It was seen only with inline PTX: the same kernel in plain source passes.";
+        example->plain_source =
+            "It was seen only with inline assembly: the same kernel in plain source passes.";
     }
 }
 

@@ -29,6 +29,8 @@ typedef enum {
     CAPABILITY_SM75 = 1 << 19,
     CAPABILITY_PTX76 = 1 << 20, // CUDA 11.6
     CAPABILITY_PTX80 = 1 << 21, // CUDA 12.0, with its intrinsics
+    CAPABILITY_UDOT4 = 1 << 22, // AMD's dot products of bytes: unsigned, and signed
+    CAPABILITY_SDOT4 = 1 << 23,
 
     // What statements need, by the names that the generator knows.
     CAPABILITY_WARP_MATCH = CAPABILITY_SM70,
@@ -36,7 +38,7 @@ typedef enum {
 } Capability;
 
 enum {
-    CAPABILITY_COUNT = 22,
+    CAPABILITY_COUNT = 24,
     CAPABILITIES_ALL = (1 << CAPABILITY_COUNT) - 1,
     CAPABILITIES_USUAL = CAPABILITIES_ALL & -CAPABILITY_LANGUAGE,
     CAPABILITIES_EXACT = CAPABILITY_EXACT_FLOATS | CAPABILITY_EXACT_DOUBLES,

@@ -2,6 +2,7 @@
 
 #include "util/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -74,11 +75,32 @@ static bool is_among(const char *word, const char *list) {
     return false;
 }
 
+uint32_t lost_to_amd_arch(const char *arch) {
+    static const char without_dots[] =
+        "gfx900 gfx902 gfx904 gfx909 gfx90c gfx9-generic gfx1010 gfx1013 gfx10-1-generic";
+    static const char *const without_images[] = {"gfx94", "gfx95", "gfx9-4", "gfx125", "gfx12-5"};
+    char name[32];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(arch, ":"), arch); // features follow the colon
+    bool is_named = text_starts_with(name, "gfx");
+    uint32_t lost = is_named ? 0 : CAPABILITY_IMAGES;
+    if (!is_named || is_among(name, without_dots))
+        lost |= CAPABILITY_UDOT4 | CAPABILITY_SDOT4;
+    else if (name[3] != '9' && name[3] != '1')
+        lost |= CAPABILITY_LANGUAGE;
+    else if (name[3] == '1' && name[4] != '0')
+        lost |= CAPABILITY_SDOT4;
+    for (size_t i = 0; i < COUNT_OF(without_images); i++)
+        lost |= text_starts_with(name, without_images[i]) ? CAPABILITY_IMAGES : 0;
+    return lost;
+}
+
 static uint32_t lost_to_option(const char *word, const char *value) {
     const char *name = word + strspn(word, "-");
     if (is_among(name, arch_options) &&
         (text_starts_with(value, "sm_") || text_starts_with(value, "compute_")))
         return lost_to_arch((unsigned)strtoul(strchr(value, '_') + 1, NULL, 10));
+    if (is_among(name, arch_options) && text_starts_with(value, "gfx"))
+        return lost_to_amd_arch(value) & ~CAPABILITY_LANGUAGE; // OpenCL C runs on any
     for (size_t i = 0; name != word && i < COUNT_OF(rules); i++) {
         if (is_among(name, rules[i].names) && (!rules[i].values || is_among(value, rules[i].values)))
             return rules[i].lost;

@@ -162,6 +162,7 @@ const Dialect dialect_cuda = {
     .barrier = "__syncthreads();",
     .global_barrier = "__syncthreads();",
     .trap = "__trap();",
+    .asm_constraints = "hrlfd",
     .has_vector_type = has_vector_type,
     .vector = vector_literal,
     .texture_read = texture_read,

@@ -88,6 +88,7 @@ struct Dialect {
     const char *(*prelude)(Printer *printer);
 
     // The rest may be NULL.
+    const char *asm_constraints; // a letter each for integers of 16, 32 and 64 bits, floats and doubles
     // Changes a copy of the dialect to suit the kernel, before anything is printed.
     void (*fit)(Printer *printer, Dialect *dialect);
     // The last parameter of a helper that asks about its thread or group, and the argument for it.

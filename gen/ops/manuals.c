@@ -106,6 +106,8 @@ StringList manual_instructions(Arena *arena, const Expr *operation, Language lan
 }
 
 const char *manual_of_instruction(Arena *arena, const char *instruction) {
+    if (text_starts_with(instruction, "v_"))
+        return cite(arena, "AMD Instruction Set Architecture", "Instructions");
     const char *name = arena_strndup(arena, instruction, strcspn(instruction, "."));
     return cite(arena, "PTX ISA", section_of(arena, PTX, name, instruction));
 }
@@ -152,7 +154,7 @@ const char *manual_of_operation(Arena *arena, const Expr *operation, Language la
         return cite(arena, "SYCL 2020",
                     operation->op == OP_BITCAST ? "Supported data types"
                                                 : "SYCL built-in functions for SYCL host and device");
-    if (*name)
+    if (*name && language == LANG_CUDA)
         return cite(arena, "CUDA Math API", cuda_section(operation, *name));
     return cite(arena, "C++", is_builtin ? NULL : cxx_section(arena, operation));
 }

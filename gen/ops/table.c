@@ -33,7 +33,8 @@ enum {
     NOT_GENERATED = OP_NOT_GENERATED,
     SUMS_LANES = OP_SUMS_LANES,
 
-    IN_C = IN_OPENCL | IN_CUDA | IN_SYCL, // plain C
+    IN_CXX = IN_CUDA | IN_HIP | IN_SYCL,
+    IN_C = IN_OPENCL | IN_CXX, // plain C
 
     PLAIN = SPELLING_PLAIN,
     GUARDED = SPELLING_GUARDED,
@@ -56,6 +57,9 @@ enum {
         CALL("builtin", IN_SYCL, types, "sycl::" text, __VA_ARGS__)
 #define HELPER(...) SPELLING(FORM_HELPER, __VA_ARGS__)
 #define ASM(name, ...) SPELLING(FORM_ASM, name, IN_CUDA, __VA_ARGS__)
+// For AMD's GPUs. The compiler adds no wait states round an asm statement, so each is one instruction that
+// needs none, and that every generation from gfx900 on takes under that name.
+#define GCN(...) SPELLING(FORM_ASM, "asm", IN_HIP, __VA_ARGS__)
 
 static const OpInfo table[OP_COUNT] = {
 #define OP(id, name, result, operands, types, flags, family, meaning, ...)                                   \

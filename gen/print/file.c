@@ -53,6 +53,7 @@ Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
     functions_print(&printer);
 
     Buffer rest = printer.text;
+    printer.functions = buffer_text(&rest);
     printer.text = (Buffer){0};
     printer.lines = 0;
     print_prelude(&printer);

@@ -89,6 +89,7 @@ struct Printer {
 
     Buffer text;
     uint32_t lines;
+    const char *functions; // while the prelude is printed: all that follows it
     int indent;
     const Var *self; // the parameter that is `this` in the function being printed
     Joint joint;

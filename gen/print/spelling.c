@@ -202,7 +202,7 @@ static Code inline_code(Printer *printer, Use *use) {
 static const char *asm_operand(Printer *printer, const char *mode, Code code) {
     Scalar scalar = code.type->scalar;
     unsigned bits = scalar_bits(scalar);
-    char constraint = "hrlfd"[scalar_is_float(scalar) ? 2 + bits / 32 : bits / 32];
+    char constraint = printer->dialect->asm_constraints[scalar_is_float(scalar) ? 2 + bits / 32 : bits / 32];
     return FORMAT(printer, "\"%s%c\"(%s)", mode, constraint, code.text);
 }
 

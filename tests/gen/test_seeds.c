@@ -39,6 +39,7 @@ static void test_seeds(NO_STATE) {
         assert_true(features_has(&traits.features, seeds[i].family));
         assert_int_equal(traits.languages & IN_BOTH, seeds[i].languages);
         assert_true(traits.languages & IN_SYCL);
+        assert_holds(print_kernel(&arena, kernel, LANG_HIP).source, seeds[i].shape);
         assert_holds(print_kernel(&arena, kernel, LANG_CUDA).source, seeds[i].shape);
         arena_free(&arena);
     }

@@ -1,4 +1,5 @@
 // Builds a kernel for the host with clang, as a shared library, and has host/runner.c run it.
+#include "exec/backend/command/description.h"
 #include "tests/oracle/oracle.h"
 #include "util/files.h"
 
@@ -37,9 +38,14 @@ static const char *run_program(Arena *arena, const char *log_path, const char *c
 
 #define RUN(arena, log_path, ...) run_program(arena, log_path, (const char *const[]){__VA_ARGS__, NULL})
 
-bool host_lacks_family(Feature feature) {
-    return feature == FEATURE_ASM || feature == FEATURE_PACKED || feature == FEATURE_WARP ||
-           feature == FEATURE_ROUNDING || feature == FEATURE_HALF;
+bool witness_is_host(Witness witness) {
+    return witness == WITNESS_HOST_CL || witness == WITNESS_HOST_CUDA || witness == WITNESS_HOST_HIP;
+}
+
+bool host_lacks_family(Language language, Feature feature) {
+    return language != LANG_HIP &&
+           (feature == FEATURE_ASM || feature == FEATURE_PACKED || feature == FEATURE_WARP ||
+            feature == FEATURE_ROUNDING || feature == FEATURE_HALF);
 }
 
 bool host_prepare(const Court *court, bool with_opencl, Error *error) {
@@ -54,7 +60,7 @@ bool host_prepare(const Court *court, bool with_opencl, Error *error) {
                 "-cl-no-stdinc", "-c", (ORACLE_DIR "/host/opencl.cl"), "-o", builtins);
     if (!complaint)
         complaint = RUN(&arena, log, CLANG, SANITIZERS, "-D_GNU_SOURCE", "-rdynamic",
-                        (ORACLE_DIR "/host/runner.c"), "-o", runner, builtins);
+                        (ORACLE_DIR "/host/runner.c"), (ORACLE_DIR "/host/amdgcn.c"), "-o", runner, builtins);
     if (complaint)
         error_set(error, "%s", complaint);
     arena_free(&arena);
@@ -73,34 +79,54 @@ static bool write_launch(const char *path, const Launch *launch, Error *error) {
     return is_written;
 }
 
+// What no macro can do: see host/hip.hpp.
+static const char *hip_for_host(Arena *arena, const char *text) {
+    static const char *const changes[][2] = {{"__attribute__((shared))", "static"},
+                                             {" asm(", " instruction("},
+                                             {" : \"=v\"(r) :", ", r,"},
+                                             {"\"v\"(", "("}};
+    for (size_t i = 0; i < COUNT_OF(changes); i++)
+        text = fill_in(arena, text, changes[i][0], changes[i][1]);
+    return text;
+}
+
+static Testimony testimony_of_file(Arena *arena, const Case *each, const char *path) {
+    Buffer output = {0};
+    Error error;
+    Testimony testimony = file_read(path, KERNEL_FILE_MAX_BUFFER_BYTES, &output, &error)
+                              ? testimony_of_output(arena, each, &output)
+                              : (Testimony){OUTCOME_UNABLE, arena_strdup(arena, error.message)};
+    buffer_free(&output);
+    return testimony;
+}
+
 Testimony host_hear(Arena *arena, const Court *court, const Case *each, unsigned seat) {
     enum { SOURCE, LIBRARY, LAUNCH, OUTPUT, LOG, FILE_COUNT };
     const char *paths[FILE_COUNT];
     for (int i = 0; i < FILE_COUNT; i++)
         paths[i] = arena_format(arena, "%s/%u-%d", court->folder, seat, i);
-    bool is_cuda = each->file.language == LANG_CUDA;
-    const char *source =
-        arena_format(arena, "%s#line 1 \"%s\"\n%s", is_cuda ? "" : SINGLE_SUBGROUPS, each->name, each->text);
+    bool is_cxx = each->file.language != LANG_OPENCL, is_hip = each->file.language == LANG_HIP;
+    const char *source = arena_format(arena, "%s#line 1 \"%s\"\n%s", is_cxx ? "" : SINGLE_SUBGROUPS,
+                                      each->name, is_hip ? hip_for_host(arena, each->text) : each->text);
     Error error;
     if (!file_write(paths[SOURCE], source, strlen(source), &error) ||
         !write_launch(paths[LAUNCH], &each->file.launch, &error))
         return (Testimony){OUTCOME_UNABLE, arena_strdup(arena, error.message)};
 
-    const char *complaint =
-        is_cuda ? RUN(arena, paths[LOG], KERNEL_FLAGS, "-std=c++17", "-fno-exceptions", "-fno-rtti",
-                      "-fno-sanitize=function", "-include", (ORACLE_DIR "/host/cuda.hpp"), "-xc++",
-                      paths[SOURCE], "-o", paths[LIBRARY])
-                : RUN(arena, paths[LOG], KERNEL_FLAGS, "-cl-std=CL1.2", "-xcl", paths[SOURCE], "-o",
-                      paths[LIBRARY]);
-    if (!complaint)
+    const char *complaint = is_cxx ? RUN(arena, paths[LOG], KERNEL_FLAGS, "-std=c++17", "-fno-exceptions",
+                                         "-fno-rtti", "-fno-sanitize=function", "-include",
+                                         is_hip ? ORACLE_DIR "/host/hip.hpp" : ORACLE_DIR "/host/cuda.hpp",
+                                         "-xc++", paths[SOURCE], "-o", paths[LIBRARY])
+                                   : RUN(arena, paths[LOG], KERNEL_FLAGS, "-cl-std=CL1.2", "-xcl",
+                                         paths[SOURCE], "-o", paths[LIBRARY]);
+    Testimony testimony = {complaint ? OUTCOME_OBJECTS : OUTCOME_AGREES, complaint};
+    for (unsigned wave = 32; wave <= (is_hip ? 64 : 32) && testimony.outcome == OUTCOME_AGREES; wave *= 2) {
         complaint = RUN(arena, paths[LOG], arena_format(arena, "%s/runner", court->folder), paths[LIBRARY],
-                        paths[LAUNCH], paths[OUTPUT]);
-    if (complaint)
-        return (Testimony){OUTCOME_OBJECTS, complaint};
-    Buffer output = {0};
-    Testimony testimony = file_read(paths[OUTPUT], KERNEL_FILE_MAX_BUFFER_BYTES, &output, &error)
-                              ? testimony_of_output(arena, each, &output)
-                              : (Testimony){OUTCOME_UNABLE, arena_strdup(arena, error.message)};
-    buffer_free(&output);
+                        paths[LAUNCH], paths[OUTPUT], arena_format(arena, "%u", wave));
+        testimony = complaint ? (Testimony){OUTCOME_OBJECTS, complaint}
+                              : testimony_of_file(arena, each, paths[OUTPUT]);
+        if (is_hip && testimony.detail)
+            testimony.detail = arena_format(arena, "in waves of %u, %s", wave, testimony.detail);
+    }
     return testimony;
 }

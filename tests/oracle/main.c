@@ -19,7 +19,7 @@ static const struct {
     Language language;
 } witnesses[WITNESS_COUNT] = {
     {"oclgrind", LANG_OPENCL}, {"host-cl", LANG_OPENCL}, {"host-cuda", LANG_CUDA},
-    {"nvrtc", LANG_CUDA},      {"pocl", LANG_OPENCL},
+    {"host-hip", LANG_HIP},    {"nvrtc", LANG_CUDA},     {"pocl", LANG_OPENCL},
 };
 
 enum { DEFAULT_COUNT = 200 }; // more than the table fills
@@ -39,14 +39,10 @@ static _Noreturn void give_up(const char *message) {
     _Exit(STATUS_USAGE);
 }
 
-static bool is_host(Witness witness) {
-    return witness == WITNESS_HOST_CL || witness == WITNESS_HOST_CUDA;
-}
-
 // An OpenCL kernel counts as having inline PTX if its CUDA form would.
 static bool host_lacks(const FeatureSet *features, Language language) {
     for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
-        if (host_lacks_family(feature) && features_has(features, feature) &&
+        if (host_lacks_family(language, feature) && features_has(features, feature) &&
             (feature != FEATURE_ASM || language == LANG_CUDA))
             return true;
     }
@@ -55,13 +51,14 @@ static bool host_lacks(const FeatureSet *features, Language language) {
 
 static uint32_t capabilities_for(const Trial *trial, Witness witness) {
     const Target *target = trial->court.targets[witness];
-    return witness == WITNESS_NVRTC || witness == WITNESS_POCL ? target->capabilities
-                                                               : CAPABILITIES_DEFAULT | CAPABILITY_SUBGROUPS;
+    return witness == WITNESS_NVRTC || witness == WITNESS_POCL
+               ? target->capabilities
+               : CAPABILITIES_DEFAULT | CAPABILITY_SUBGROUPS | CAPABILITY_WARP_REDUCE;
 }
 
 static void add_host_lacks(Witness witness, FeatureSet *features) {
-    for (Feature feature = 0; is_host(witness) && feature < NAMED_FEATURE_COUNT; feature++) {
-        if (host_lacks_family(feature))
+    for (Feature feature = 0; witness_is_host(witness) && feature < NAMED_FEATURE_COUNT; feature++) {
+        if (host_lacks_family(witnesses[witness].language, feature))
             features_add(features, feature);
     }
 }
@@ -84,7 +81,8 @@ static const char *text_of_kernel(Arena *arena, Case *each, Witness witness, con
         give_up(arena_format(arena, "%s: %s", name, error.message));
     KernelTraits traits = kernel_traits(kernel);
     Language language = witnesses[witness].language;
-    if (!(traits.languages >> language & 1) || (is_host(witness) && host_lacks(&traits.features, language)))
+    if (!(traits.languages >> language & 1) ||
+        (witness_is_host(witness) && host_lacks(&traits.features, language)))
         return NULL;
     Evaluation evaluation = evaluate(arena, kernel, NULL);
     if (evaluation.fault != FAULT_NONE)
@@ -201,7 +199,7 @@ static void read_settings(Trial *trial, int argc, char **argv) {
         while (witness < WITNESS_COUNT && strcmp(witnesses[witness].name, *name) != 0)
             witness++;
         if (witness == WITNESS_COUNT)
-            give_up("--target takes oclgrind, host-cl, host-cuda, nvrtc or pocl");
+            give_up("--target takes oclgrind, host-cl, host-cuda, host-hip, nvrtc or pocl");
         trial->is_called[witness] = true;
     }
 }
@@ -230,7 +228,7 @@ static void find_targets(Trial *trial) {
             targets[WITNESS_POCL] = &set.items[i];
     }
     for (Witness witness = 0; witness < WITNESS_COUNT; witness++) {
-        if (!targets[witness] && !is_host(witness))
+        if (!targets[witness] && !witness_is_host(witness))
             excuse(trial, witness, "it is not installed");
     }
 }
@@ -249,11 +247,10 @@ static void open_court(Trial *trial) {
     trial->court.folder = trial->court.pool ? mkdtemp(folder) : NULL;
     if (!trial->court.folder)
         give_up("cannot make a temporary folder");
-    if ((is_called[WITNESS_HOST_CL] || is_called[WITNESS_HOST_CUDA]) &&
-        !host_prepare(&trial->court, is_called[WITNESS_HOST_CL], &error)) {
-        excuse(trial, WITNESS_HOST_CL, error.message);
-        excuse(trial, WITNESS_HOST_CUDA, error.message);
-    }
+    if ((is_called[WITNESS_HOST_CL] || is_called[WITNESS_HOST_CUDA] || is_called[WITNESS_HOST_HIP]) &&
+        !host_prepare(&trial->court, is_called[WITNESS_HOST_CL], &error))
+        for (Witness witness = WITNESS_HOST_CL; witness_is_host(witness); witness++)
+            excuse(trial, witness, error.message);
 }
 
 static ExitStatus sum_up(const Trial *trial) {

@@ -12,6 +12,7 @@ typedef enum {
     WITNESS_OCLGRIND,  // unoptimised, with race and bounds checks
     WITNESS_HOST_CL,   // the OpenCL C, built for the host under ASan and UBSan
     WITNESS_HOST_CUDA, // the CUDA, as C++, likewise
+    WITNESS_HOST_HIP,  // the HIP likewise, in waves of 32 and of 64
     WITNESS_NVRTC,     // NVRTC and ptxas with -G, then the PTX interpreter with its checks
     WITNESS_POCL,      // only has to compile it: a wrong result there is a finding
     WITNESS_COUNT
@@ -55,8 +56,9 @@ Testimony testimony_of_output(Arena *arena, const Case *each, const Buffer *outp
 const char *log_complaint(Arena *arena, const char *log);
 
 // host.c
-// Whether host/ lacks the builtins of the feature.
-bool host_lacks_family(Feature feature);
+bool witness_is_host(Witness witness);
+// Whether host/ lacks the language's builtins of the feature.
+bool host_lacks_family(Language language, Feature feature);
 bool host_prepare(const Court *court, bool with_opencl, Error *error);
 // `seat` is a number that no other thread is using.
 Testimony host_hear(Arena *arena, const Court *court, const Case *each, unsigned seat);

@@ -51,7 +51,7 @@ Testimony testimony_of_job(Arena *arena, const Court *court, const Job *job, con
 }
 
 Testimony witness_hear(Arena *arena, const Court *court, Witness witness, const Case *each, unsigned seat) {
-    if (witness == WITNESS_HOST_CL || witness == WITNESS_HOST_CUDA)
+    if (witness_is_host(witness))
         return host_hear(arena, court, each, seat);
     if (witness == WITNESS_OCLGRIND)
         return oclgrind_hear(arena, court, each);

@@ -166,6 +166,7 @@ const LanguageWords *language_words(Language language) {
         [LANG_CUDA] = {"kernel.cu", "CUDA", "cuda", "block", "thread", "a texture object", NULL},
         [LANG_SYCL] = {"kernel.cpp", "SYCL", "cpp", "work-group", "work-item", "plain memory",
                        TEMPLATE_SYCL_MAIN},
+        [LANG_HIP] = {"kernel.hip", "HIP", "cpp", "block", "thread", "a texture object", TEMPLATE_HIP_MAIN},
     };
     _Static_assert(COUNT_OF(words) == LANG_COUNT, "each language has a row");
     return &words[language];

@@ -75,4 +75,4 @@ void harness_define_text(Buffer *out, const char *name, const char *text);
 
 // The files of templates/, which the build turns into strings.
 extern const unsigned char TEMPLATE_INCLUDES[], TEMPLATE_COMMON[], TEMPLATE_OPENCL[], TEMPLATE_CUDA[],
-    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[];
+    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[], TEMPLATE_HIP_MAIN[];

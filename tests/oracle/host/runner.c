@@ -1,8 +1,8 @@
-// Runs a kernel that was built as a shared library: runner LIBRARY LAUNCH OUTPUT.
+// Runs a kernel that was built as a shared library: runner LIBRARY LAUNCH OUTPUT WAVE_SIZE.
 //
 // LAUNCH holds 32-bit words: the block, the grid, the lengths of `in` and `out`, then `in`. Each thread is a
-// fiber that runs alone up to its next barrier, last thread first: a schedule as far from the evaluator's
-// lockstep as any. Groups run one after another, so shared memory can be static.
+// fiber that runs alone up to its next barrier or wave operation, last thread first: a schedule as far from
+// the evaluator's lockstep as any. Groups run one after another, so shared memory can be static.
 #include "host.h"
 
 #include <dlfcn.h>
@@ -17,6 +17,8 @@ enum { STACK_BYTES = 1 << 20, CPU_SECONDS = 60 };
 typedef struct {
     ucontext_t context;
     unsigned long site; // of the barrier that it waits at; 0 once it has returned
+    int is_in_wave;     // it waits for its wave instead, with `value`
+    unsigned value;
 } Fiber;
 
 static struct {
@@ -27,7 +29,8 @@ static unsigned *in, *out;
 static void (*entry)(const unsigned *, unsigned *, void *);
 static ucontext_t scheduler;
 static Fiber *fibers;
-static unsigned thread, group;
+static HostWave *waves;
+static unsigned thread, group, wave_size;
 
 static void need(int holds, const char *complaint) {
     if (holds)
@@ -57,6 +60,17 @@ void host_barrier(unsigned long site) {
     need(swapcontext(&fibers[thread].context, &scheduler) == 0, "swapcontext failed");
 }
 
+unsigned host_lane(void) {
+    return thread % wave_size;
+}
+
+const HostWave *host_wave(unsigned value) {
+    fibers[thread].is_in_wave = 1;
+    fibers[thread].value = value;
+    need(swapcontext(&fibers[thread].context, &scheduler) == 0, "swapcontext failed");
+    return &waves[thread / wave_size];
+}
+
 unsigned host_texel(int index, int slack) {
     need(index >= 0 && (unsigned)index < launch.in_count + (unsigned)slack, "a texture read is out of range");
     return (unsigned)index < launch.in_count ? in[index] : 0;
@@ -71,6 +85,26 @@ static void run_thread(void) {
     fibers[thread].site = 0;
 }
 
+// Lets the threads that wait for their waves go on, and returns whether there were any.
+static int run_waves(unsigned threads) {
+    int any = 0;
+    for (unsigned i = 0; i < threads; i++) {
+        HostWave *wave = &waves[i / wave_size];
+        if (i % wave_size == 0)
+            *wave = (HostWave){.size = wave_size};
+        wave->active |= (unsigned long)fibers[i].is_in_wave << i % wave_size;
+        wave->values[i % wave_size] = fibers[i].value;
+    }
+    for (thread = threads; thread-- > 0;) {
+        if (!fibers[thread].is_in_wave)
+            continue;
+        any = 1;
+        fibers[thread].is_in_wave = 0;
+        need(swapcontext(&scheduler, &fibers[thread].context) == 0, "swapcontext failed");
+    }
+    return any;
+}
+
 static void run_group(unsigned threads, char *stacks) {
     for (unsigned i = 0; i < threads; i++) {
         ucontext_t *context = &fibers[i].context;
@@ -80,15 +114,18 @@ static void run_group(unsigned threads, char *stacks) {
         makecontext(context, run_thread, 0);
     }
     do {
-        for (thread = threads; thread-- > 0;) {
+        for (thread = threads; thread-- > 0;)
             need(swapcontext(&scheduler, &fibers[thread].context) == 0, "swapcontext failed");
-            need(fibers[thread].site == fibers[threads - 1].site, "part of a group misses a barrier");
-        }
+        while (run_waves(threads))
+            continue;
+        for (unsigned i = 0; i < threads; i++)
+            need(fibers[i].site == fibers[0].site, "part of a group misses a barrier");
     } while (fibers[0].site);
 }
 
 int main(int argc, char **argv) {
-    need(argc == 4, "usage: runner LIBRARY LAUNCH OUTPUT");
+    need(argc == 5, "usage: runner LIBRARY LAUNCH OUTPUT WAVE_SIZE");
+    wave_size = (unsigned)strtoul(argv[4], NULL, 10);
     need(setrlimit(RLIMIT_CPU, &(struct rlimit){CPU_SECONDS, CPU_SECONDS}) == 0, "setrlimit failed");
     void *library = dlopen(argv[1], RTLD_NOW);
     need(library != NULL, dlerror());
@@ -100,9 +137,10 @@ int main(int argc, char **argv) {
     in = calloc(launch.in_count, sizeof *in);
     out = calloc(launch.out_count, sizeof *out);
     fibers = calloc(threads, sizeof *fibers);
+    waves = calloc(threads / wave_size + 1, sizeof *waves);
     char *stacks = mmap(NULL, (size_t)threads * STACK_BYTES, PROT_READ | PROT_WRITE,
                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    need(in && out && fibers && stacks != MAP_FAILED, "out of memory");
+    need(in && out && fibers && waves && stacks != MAP_FAILED, "out of memory");
     need(fread(in, sizeof *in, launch.in_count, input) == launch.in_count, "cannot read the input");
     for (group = launch.grid.x * launch.grid.y * launch.grid.z; group-- > 0;)
         run_group(threads, stacks);
