@@ -41,9 +41,17 @@ static bool compile(Steps *steps) {
     compiler_add_main(arena, compiler, request);
     compiler_request(arena, compiler, job->target->arch, all_options(arena, job, steps_options(steps)), false,
                      request);
+    if (job->is_joint && request->runner.count && !request->flags.output_part)
+        request->flags.output_part = PART_BINARY;
     if (job->compile_only)
         request->runner = (StringList){0};
-    if (request->runner.count && !runner_takes(job->launch))
+    if (job->compiled && !request->runner.count)
+        return !job->compile_only;
+    if (job->compiled) {
+        steps_pass_on(steps, compiler->description.output == OUTPUT_PTX ? PART_CODE : PART_BINARY);
+        request->flags.is_compiled = true;
+    }
+    if (request->runner.count && !job->compiled && !runner_takes(job->launch))
         return reply_verdict(reply, VERDICT_UNSUPPORTED,
                              "a runner takes only a kernel k(in, out), with no `arg` lines");
     // Include folders aside, which `run` adds by itself, options that go nowhere would change the test

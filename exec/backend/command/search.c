@@ -446,6 +446,7 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
         .max_extent = {0, 0, is_cuda ? 64 : 0},
         .max_shared = description->max_shared ? description->max_shared : (is_cuda ? 48 : 32) << 10,
         .lacks = description->lacks,
+        .batch = description->batch,
         .levels = description->levels.items,
         .level_count = description->levels.count,
         .library = arena_format(arena, "%s/%s", description->here, basename(description->path)),

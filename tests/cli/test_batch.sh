@@ -1,0 +1,91 @@
+#!/bin/bash
+# Several kernels in one compile, on a compiler and a runner that are scripts with planted faults.
+# shellcheck source=tests/cli/campaign.sh
+# shellcheck disable=SC2016 # scripts are written in single quotes
+source "$(dirname "$0")/campaign.sh"
+
+MINE=(--compiler my.ini --target cmd --size 3 --json)
+RANGE=(--seed 1 --kernels 10)
+
+# describe BATCH [COMPILER_FAULT [RUNNER_FAULT]]: a fault is a line of shell. It can use `count`, of the kernels in
+# the file, and `strikes N`, which is true the first N times that the victim is there; a fault that lasted would
+# only cost a reduction. In the runner it can change `out`, the words that are printed.
+describe() {
+    local common='count=$(grep -c "^void k(" "$1")
+        [[ $(<"$1") == *"Kernel{"* || $(<"$1") == *parallel_for* ]] || count=0 # the trivial kernel
+        strikes() { [[ $text == *"$(<"${0%/*}/victim")"* ]] && echo >>"${0%/*}/struck" && (($(wc -l <"${0%/*}/struck") <= $1)); }'
+    printf '%s\n' '[compiler]' 'name = mine' 'language = sycl' 'compile = {here}/cc {source} {output}' \
+        'output = program' 'run = {here}/board {output}' "batch = $1" >my.ini
+    printf '%s\n' '#!/bin/bash' "$common" 'text=$(<"$1")' '((count == 0)) || echo "$count" >>"${0%/*}/compiles"' \
+        "${2:-}" 'cp "$1" "$2"' >cc
+    printf '%s\n' '#!/bin/bash' "$common" 'text=$(<"$1")' \
+        '((count < 2)) || { text=${text#*"#define k $LANESMITH_ENTRY"}; text=${text%%"#undef k"*}; }' \
+        'read -ra out < <(sed -n "s|^// expect:||p" <<<"$text" | tr "\n" " ")' "${3:-}" 'echo "${out[@]}"' >board
+    chmod +x cc board
+    : >compiles && : >struck
+}
+
+# The victim is the kernel of seed 6, which is known by its whole header.
+choose_victim() {
+    describe 1 '((count == 0)) || sed -n "/^#/q; p" "$1" >"${0%/*}/victim"'
+    expect_status 0 lanesmith fuzz "${MINE[@]}" --seed 6 --kernels 1 --db chosen
+}
+
+SPOIL='out[0]=$(printf %x $((0x${out[0]} ^ 1)))'
+expect_compiles() { expect_equal "$(sort -n compiles | xargs)" "$1"; }
+
+test_the_range_alone_decides_the_batches() {
+    describe 4
+    expect_status 0 lanesmith fuzz "${MINE[@]}" "${RANGE[@]}" -j 3
+    expect_json '.kernels == 10 and .runs == 10 and .failures_in_company == 0'
+    expect_compiles '2 4 4'
+    describe 4
+    expect_status 0 lanesmith fuzz "${MINE[@]}" --kernels 7 -j 1
+    expect_json '.kernels == 7 and .runs == 7'
+    expect_compiles '3 4'
+}
+
+test_a_failure_in_company_is_counted_and_never_filed() {
+    describe 5 '' "((count < 2)) || $SPOIL"
+    expect_status 0 lanesmith fuzz "${MINE[@]}" --seed 1 --kernels 5
+    expect_json '.runs == 5 and .failures == 0 and .failures_in_company == 5 and .findings == []'
+    describe 10 '((count < 5)) || kill -SEGV $$'
+    expect_status 0 lanesmith fuzz --compiler my.ini --target cmd --size 3 "${RANGE[@]}"
+    expect_stdout '1 failure only where kernels shared a compile'
+    expect_compiles '2 4 4 10'
+}
+
+# expect_victim_alone VERDICT
+expect_victim_alone() {
+    expect_status '0|1' lanesmith fuzz "${MINE[@]}" --seed 5 --kernels 4 --db "$1"
+    expect_json --arg kind "$1" '.runs == 4 and .failures == 1 and .failures_in_company == 0 and
+        (.findings | length == 1 and .[0].kind == $kind and (.[0].refind | contains("--seed 6 ")))'
+}
+
+test_one_kernels_failure_is_its_own() {
+    choose_victim
+    describe 4 '! strikes 2 || kill -SEGV $$'
+    expect_victim_alone compiler-crash
+    describe 4 '' '! strikes 2 || kill -SEGV $$'
+    expect_victim_alone kernel-crash
+}
+
+test_company_cannot_hide_a_failure_from_a_gate() {
+    choose_victim
+    describe 4 '' "((count > 1)) || ! strikes 1 || $SPOIL"
+    mkdir none
+    expect_status 1 lanesmith fuzz "${MINE[@]}" --seed 5 --kernels 3 --known none
+    expect_json '.failures == 1'
+}
+
+test_a_batch_needs_a_language_and_a_runner_that_allow_it() {
+    describe 4
+    sed -i 's/board {output}/board {source}/' my.ini
+    expect_status 2 lanesmith devices --compiler my.ini
+    expect_stderr "my.ini:7: batch: a batch's runner gets only {output}"
+    sed -i 's/= sycl/= cl/' my.ini
+    expect_status 2 lanesmith devices --compiler my.ini
+    expect_stderr "kernels in OpenCL cannot share a compile"
+}
+
+run_tests
