@@ -6,7 +6,8 @@ const char *joined_entry(Arena *arena, size_t index) {
     return arena_format(arena, "k_%zu", index);
 }
 
-// Its includes go to `top`, since a header cannot stand in a namespace. Its macros end with it.
+// Its includes go to `top`, under the same conditions, since a header cannot stand in a namespace. Its macros
+// end with it.
 static void add_in_namespace(Arena *arena, const char *source, size_t index, Buffer *top, Buffer *body) {
     static const char define[] = "#define ";
     const char *entry = joined_entry(arena, index), *ending = "#undef k\n";
@@ -14,6 +15,9 @@ static void add_in_namespace(Arena *arena, const char *source, size_t index, Buf
     StringList lines = text_split(arena, source, "\n");
     LIST_EACH(line, &lines) {
         buffer_printf(text_starts_with(*line, "#include") ? top : body, "%s\n", *line);
+        if (text_starts_with(*line, "#if") || text_starts_with(*line, "#el") ||
+            text_starts_with(*line, "#endif"))
+            buffer_printf(top, "%s\n", *line);
         if (text_starts_with(*line, define)) {
             const char *name = *line + strlen(define);
             ending = arena_format(arena, "%s#undef %.*s\n", ending, (int)strcspn(name, " ("), name);

@@ -14,11 +14,8 @@ static void test_expected_output(NO_STATE) {
     static const struct {
         const char *name;
         LanguageSet languages;
-    } cases[] = {{"values", IN_BOTH},
-                 {"memory", IN_BOTH},
-                 {"control", IN_BOTH},
-                 {"cuda", IN_CUDA},
-                 {"subgroup", IN_OPENCL}};
+    } cases[] = {{"values", IN_BOTH}, {"memory", IN_BOTH}, {"control", IN_BOTH},   {"atomics", IN_BOTH},
+                 {"cuda", IN_CUDA},   {"lanes", IN_CUDA},  {"subgroup", IN_OPENCL}};
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const char *stem = arena_format(&arena, "tests/gen/print/%s", cases[i].name);

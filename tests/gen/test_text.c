@@ -35,7 +35,8 @@ static void test_generated_round_trips(NO_STATE) {
 }
 
 static void test_written_round_trips(NO_STATE) {
-    static const char *const names[] = {"values", "memory", "control", "cuda", "subgroup"};
+    static const char *const names[] = {"values",   "memory",  "control", "cuda",
+                                        "subgroup", "atomics", "lanes"};
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(names); i++)
         assert_round_trip(
@@ -52,6 +53,16 @@ static void test_as_editors_save_it(NO_STATE) {
     assert_string_equal(ir_text_of(&arena, kernel),
                         "lanesmith-ir 1\nblock 1\nin[1][1] {\n  0\n}\nout[1][1]\n\nkernel {\n  var v0: i8\n"
                         "  v0 = -1:i8\n  out[0][0] = convert<u32>(1500.0:f64)\n}\n");
+    arena_free(&arena);
+}
+
+// Files from before these words were keywords may use them as names.
+static void test_names_win_over_later_keywords(NO_STATE) {
+    Arena arena = {0};
+    const Kernel *kernel = ir_text_kernel(
+        &arena, SMALL_LAUNCH "struct bool {x: u32} kernel { var trap: u32 var comma: u32 var printf: bool "
+                             "trap = 1 comma = trap trap = comma printf = bool{trap} }");
+    assert_holds(ir_text_of(&arena, kernel), "var r0: S0\n  v0 = 1\n  v1 = v0\n  v0 = v1\n  r0 = S0{v0}\n");
     arena_free(&arena);
 }
 
@@ -86,6 +97,11 @@ static void test_errors_give_line_and_cause(NO_STATE) {
         {SMALL_LAUNCH "kernel { var x: u32 = add@fast(1, 2) }", "add has no spelling 'fast'"},
         {SMALL_LAUNCH "kernel { var x: u32x2 x.z = 1 }", "'z' does not name"},
         {SMALL_LAUNCH "kernel { var x: u32 x[0] = 1 }", "only an array or a pointer can be indexed"},
+        {SMALL_LAUNCH "kernel { var x: u32 = atomic add(out[0][0], 1) }", "expected 'fetch'"},
+        {SMALL_LAUNCH "kernel { atomic fetch add(address(out[0][0])) }", "an operand is missing"},
+        {SMALL_LAUNCH "kernel { atomic fetch add(out[0][0], 1) }", "a fetch needs a pointer"},
+        {SMALL_LAUNCH "kernel { var x: bool u8 }", "only an i32 or an array of them"},
+        {SMALL_LAUNCH "shared a: dynamic u8[2] shared b: dynamic u8[2] kernel {}", "only one shared array"},
         {SMALL_LAUNCH "function f() { call f() } kernel {}", "no function 'f' is defined before this one"},
         {SMALL_LAUNCH "kernel {\n if (1) {\n barrier\n out[0][0] = 1:i32 } }",
          "t:5: the entry: a value is stored"},
@@ -124,6 +140,7 @@ int main(void) {
         cmocka_unit_test(test_generated_round_trips),
         cmocka_unit_test(test_written_round_trips),
         cmocka_unit_test(test_as_editors_save_it),
+        cmocka_unit_test(test_names_win_over_later_keywords),
         cmocka_unit_test(test_errors_give_line_and_cause),
         cmocka_unit_test(test_limits),
     };

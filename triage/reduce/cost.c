@@ -91,7 +91,7 @@ static uint64_t block_cost(const Kernel *kernel, const Block *block) {
         cost += stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH ? COST_STATEMENT : 0;
         cost += stmt->kind == STMT_IF && !stmt->body.count ? COST_STATEMENT : 0;
         unsigned flags = (stmt->unroll != 0) + stmt->tests_last + stmt->fences_global + stmt->by_subgroup +
-                         stmt->by_memcpy + stmt->embedding + stmt->fetch +
+                         stmt->by_memcpy + stmt->embedding + stmt->fetch + (stmt->kind == STMT_WARP_SYNC) +
                          (stmt->other.count && stmt->kind == STMT_IF);
         cost +=
             (uint64_t)flags * COST_FLAG + expr_cost(kernel, stmt->target) + expr_cost(kernel, stmt->value);

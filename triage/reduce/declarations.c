@@ -50,6 +50,11 @@ static void propose_plain_vars(Proposal *proposal, const VarList *vars) {
     }
 }
 
+// A barrier of the group can stand for it.
+static bool is_whole_warp_sync(const Stmt *stmt) {
+    return stmt->kind == STMT_WARP_SYNC && !stmt->value;
+}
+
 static void propose_plain(Proposal *proposal) {
     const Kernel *kernel = proposal->kernel;
     propose_plain_vars(proposal, &(VarList){(Var *[]){kernel->in}, 1, 1});
@@ -65,7 +70,7 @@ static void propose_plain(Proposal *proposal) {
         const Stmt *stmt = proposal->nodes[i].stmt;
         if (expr ? expr->spelling
                  : stmt->unroll || stmt->tests_last || stmt->fences_global || stmt->by_subgroup ||
-                       stmt->by_memcpy || stmt->embedding || stmt->fetch)
+                       stmt->by_memcpy || stmt->embedding || stmt->fetch || is_whole_warp_sync(stmt))
             propose(proposal, i, PLAIN_STYLE);
         if (expr && expr->guarded)
             propose(proposal, i, PLAIN_GUARD);
@@ -113,6 +118,7 @@ static void make_var_plain(Kernel *kernel, size_t id, Plainness choice) {
 static void make_node_plain(const Node *node, Plainness choice) {
     Stmt *stmt = node->stmt;
     if (!node->expr) {
+        stmt->kind = is_whole_warp_sync(stmt) ? STMT_BARRIER : stmt->kind;
         stmt->unroll = 0;
         stmt->embedding = EMBED_NONE;
         stmt->args.count -= stmt->fetch == FETCH_COMPARE;

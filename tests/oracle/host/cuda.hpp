@@ -47,6 +47,27 @@ inline L llabs(L a) { return a < 0 ? -a : a; }
 #define ATOMIC(name, value) OVERLOAD(int, name, value) OVERLOAD(U, name, value) OVERLOAD(UL, name, value)
 ATOMIC(atomicAdd, (Wide)a + b) ATOMIC(atomicSub, (Wide)a - b) ATOMIC(atomicMin, min(a, b))
 ATOMIC(atomicMax, max(a, b)) ATOMIC(atomicAnd, a & b) ATOMIC(atomicOr, a | b) ATOMIC(atomicXor, a ^ b)
+ATOMIC(atomicExch, b)
+template <class T> T atomicCAS(T *p, T expected, T b) { return atomicExch(p, *p == expected ? b : *p); }
+template <class T> T __ldg(const T *p) { return *p; }
+
+inline int count_votes(int vote, unsigned long site) {
+    static int votes;
+    votes += vote != 0;
+    host_barrier(site);
+    int all = votes;
+    host_barrier(site);
+    votes = 0;
+    host_barrier(site);
+    return all;
+}
+#define __syncthreads_count(...) count_votes(__VA_ARGS__, __LINE__)
+#define __syncthreads_or(...) (count_votes(__VA_ARGS__, __LINE__) > 0)
+#define __syncthreads_and(...) (count_votes(!(__VA_ARGS__), __LINE__) == 0)
+
+#define __trap __builtin_trap
+#define assert(holds) ((holds) ? (void)0 : __trap())
+inline void printf(const char *, ...) { __trap(); }
 
 inline int __mulhi(int a, int b) { return (L)a * b >> 32; }
 inline U __umulhi(U a, U b) { return (UL)a * b >> 32; }

@@ -81,7 +81,9 @@ UPSAMPLE(ulong, uint, uint)
 #define ATOMICS(SPACE, T)                                                                                       \
     ATOMIC(SPACE, T, atomic_add, (wide)a + b) ATOMIC(SPACE, T, atomic_sub, (wide)a - b)                         \
     ATOMIC(SPACE, T, atomic_and, a & b) ATOMIC(SPACE, T, atomic_or, a | b) ATOMIC(SPACE, T, atomic_xor, a ^ b)  \
-    ATOMIC(SPACE, T, atomic_min, min(a, b)) ATOMIC(SPACE, T, atomic_max, max(a, b))
+    ATOMIC(SPACE, T, atomic_min, min(a, b)) ATOMIC(SPACE, T, atomic_max, max(a, b))                             \
+    ATOMIC(SPACE, T, atomic_xchg, b)                                                                            \
+    BUILTIN T atomic_cmpxchg(volatile SPACE T *p, T expected, T b) { return atomic_xchg(p, *p == expected ? b : *p); }
 #define WORD(T, low, high)                                                                                      \
     BINARY(T, mul24, T, T, within(a, low, high) * within(b, low, high))                                         \
     TERNARY(T, mad24, mul24(a, b) + c)                                                                          \
