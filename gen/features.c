@@ -43,6 +43,7 @@ uint32_t feature_constructs(Feature feature) {
     case FEATURE_FETCH: return HAS_FETCH;
     case FEATURE_MASK: return HAS_WARP_MASKS;
     case FEATURE_VOTE: return HAS_BARRIER_VOTES;
+    case FEATURE_GROUP: return HAS_GROUP_ALGORITHMS;
     case FEATURE_INT128: return HAS_INT128;
     case FEATURE_FP16: return HAS_FP16;
     default: return 0;

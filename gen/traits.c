@@ -130,7 +130,7 @@ static void note_stmt(void *context, Stmt *stmt) {
         if (stmt->fences_global)
             has(traits, FEATURE_GLOBAL);
         if (stmt->value)
-            has(traits, FEATURE_VOTE);
+            has(traits, stmt_is_algorithm(stmt) ? FEATURE_GROUP : FEATURE_VOTE);
         break;
     case STMT_ATOMIC:
         has(traits, stmt->by_subgroup ? FEATURE_SUBGROUP : FEATURE_ATOMIC);

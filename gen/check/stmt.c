@@ -160,7 +160,25 @@ static bool check_fetch(Checker *checker, const Stmt *stmt) {
     return check_target(checker, stmt->target, type);
 }
 
+static bool check_algorithm(Checker *checker, const Stmt *stmt) {
+    const Type *type = stmt->value->type;
+    RULE(checker, stmt->algorithm < GROUP_ALGORITHM_COUNT && stmt->target && !stmt->fences_global,
+         "a group algorithm is unknown, has no result, or orders memory");
+    RULE(checker, stmt->algorithm < GROUP_ANY ? type_is_integer(type) : type_is(type, SCALAR_I32),
+         "a group's any, all and none take an i32, and its other algorithms an integer");
+    bool wraps = !scalar_is_signed(type->scalar) &&
+                 (stmt->op == OP_ADD || (stmt->op == OP_MUL && scalar_bits(type->scalar) >= 32));
+    RULE(checker,
+         stmt->algorithm >= GROUP_BROADCAST || wraps || stmt->op == OP_MIN || stmt->op == OP_MAX ||
+             is_bitwise_fold(stmt->op),
+         "a group combines by min, max, and, or or xor; by add on an unsigned type; or by mul on u32 or u64");
+    RULE(checker, stmt->bits < MAX_BLOCK_THREADS, "a broadcast names a thread past any group");
+    return check_result(checker, stmt, type);
+}
+
 static bool check_barrier(Checker *checker, const Stmt *stmt) {
+    if (stmt_is_algorithm(stmt))
+        return check_algorithm(checker, stmt);
     if (!stmt->value && !stmt->target)
         return true;
     RULE(checker,

@@ -1,4 +1,4 @@
-// SYCL 2020, with no extension. sycl_entry.c has the host code.
+// SYCL 2020, with no extension. sycl_entry.c has the host code, and sycl_groups.c atomics and groups.
 #include "gen/dialect/sycl.h"
 
 // ---- Vectors ----
@@ -82,45 +82,11 @@ static void fit_vectors(Printer *printer, Dialect *dialect) {
     }
 }
 
-// ---- Memory and groups ----
+// ---- The rest ----
 
 // Few SYCL devices have images, so the words come from the input itself.
 static const char *texture_read(Printer *printer, const char *index) {
     return FORMAT(printer, "%s[%s]", printer->names[printer->kernel->in->id], index);
-}
-
-static const char *combiner(Printer *printer, OpId op, const Type *type) {
-    const char *name = op == OP_ADD   ? "plus"
-                       : op == OP_MIN ? "minimum"
-                       : op == OP_MAX ? "maximum"
-                                      : FORMAT(printer, "bit_%s", op_info(op)->name);
-    return FORMAT(printer, "sycl::%s<%s>()", name, type_text(printer, type));
-}
-
-static const char *atomic(Printer *printer, const Stmt *stmt, const char *address, Code value) {
-    (void)address;
-    const Type *type = stmt->value->type;
-    bool is_local = place_space(stmt->target) == SPACE_SHARED;
-    const char *rest = FORMAT(printer,
-                              "(%s &a) { return sycl::atomic_ref<%s, sycl::memory_order::relaxed, "
-                              "sycl::memory_scope::%s, sycl::access::address_space::%s_space>(a); }",
-                              type_text(printer, type), type_text(printer, type),
-                              is_local ? "work_group" : "device", is_local ? "local" : "global");
-    const char *stem =
-        FORMAT(printer, "%s_atomic_%s", is_local ? "local" : "global", type_tag(printer, type));
-    const char *update =
-        FORMAT(printer, "%s.fetch_%s",
-               printer_call(printer, stem, "auto", rest, expr_code(printer, stmt->target).text),
-               op_info(stmt->op)->name);
-    if (!stmt->by_subgroup)
-        return FORMAT(printer, "%s(%s);", update, code_exact(printer, value).text);
-    // A signed sum might overflow.
-    value = stmt->op == OP_ADD ? code_convert(printer, value, type_scalar(SCALAR_U32))
-                               : code_exact(printer, value);
-    return FORMAT(printer,
-                  "{ auto sg = item.get_sub_group(); %s w = sycl::reduce_over_group(sg, %s, %s); "
-                  "if (sg.leader()) %s(w); }",
-                  type_text(printer, type), value.text, combiner(printer, stmt->op, value.type), update);
 }
 
 static const char *prelude(Printer *printer) {
@@ -140,7 +106,7 @@ static void fit(Printer *printer, Dialect *dialect) {
 // Most devices take SPIR-V, where irreducible control flow is the implementation's choice.
 const Dialect dialect_sycl = {
     .has = HAS_SUBGROUPS | HAS_VIEWS | HAS_CXX | HAS_VECTORS | HAS_CPU_RUNTIMES | HAS_HOST_CODE |
-           HAS_GROUP_ALGORITHMS | HAS_TEMPLATE_BUILTINS,
+           HAS_GROUP_ALGORITHMS | HAS_FETCH | HAS_BARRIER_VOTES | HAS_TEMPLATE_BUILTINS,
     .spellings = IN_SYCL,
     .scalars = {{"int8_t", "sycl::char", "", NULL},
                 {"uint8_t", "sycl::uchar", "", NULL},
@@ -166,7 +132,9 @@ const Dialect dialect_sycl = {
     .has_vector_type = has_all_vectors,
     .vector = vector_literal,
     .texture_read = texture_read,
-    .atomic = atomic,
+    .atomic = sycl_atomic,
+    .fetch = sycl_fetch,
+    .vote = sycl_vote,
     .prelude = prelude,
     .fit = fit,
     .item = "item",

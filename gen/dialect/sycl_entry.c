@@ -118,12 +118,16 @@ static Argument buffer_argument(Printer *printer, const Var *var) {
         FORMAT(printer, "%s_buffer, h", name)};
 }
 
+static const char *leaf_text(Printer *printer, const Var *var) {
+    return var->style == VAR_BOOL ? "bool" : type_text(printer, type_leaf(var->type));
+}
+
 static Argument shared_argument(Printer *printer, const Var *var) {
     const Type *leaf = type_leaf(var->type);
     const char *name = FORMAT(printer, "%s%s", printer->names[var->id],
                               is_indexed_directly(printer->kernel, var) ? "" : "_local");
     return (Argument){var, name,
-                      FORMAT(printer, "sycl::local_accessor<%s> %s", type_text(printer, leaf), name),
+                      FORMAT(printer, "sycl::local_accessor<%s> %s", leaf_text(printer, var), name),
                       FORMAT(printer, "sycl::range<1>(%zu), h", type_size(var->type) / type_size(leaf))};
 }
 
@@ -179,13 +183,12 @@ static void declare_alias(Printer *printer, const Var *var, const char *accessor
     const char *name = printer->names[var->id], *qualifier = var->is_volatile ? "volatile " : "";
     const Type *type = var->type;
     if (type->kind != TYPE_ARRAY)
-        printer_line(printer, "%s%s &%s = %s[0];", qualifier, type_text(printer, type), name, accessor);
+        printer_line(printer, "%s%s &%s = %s[0];", qualifier, leaf_text(printer, var), name, accessor);
     else if (type->element->kind != TYPE_ARRAY)
-        printer_line(printer, "%s%s *%s = &%s[0];", qualifier, type_text(printer, type->element), name,
-                     accessor);
+        printer_line(printer, "%s%s *%s = &%s[0];", qualifier, leaf_text(printer, var), name, accessor);
     else
         printer_line(printer, "auto %s = (%s%s)&%s[0];", name, qualifier,
-                     declarator_text(printer, type->element, NULL, "(*)"), accessor);
+                     declarator_text(printer, type->element, leaf_text(printer, var), "(*)"), accessor);
 }
 
 static void print_body(Printer *printer, const ArgumentList *arguments) {

@@ -1,4 +1,4 @@
-// Statements that wait for other threads: barriers and warp operations.
+// Statements that wait for other threads: barriers, group algorithms and warp operations.
 #include "gen/eval/machine.h"
 
 void require_whole(Machine *machine, uint32_t size, Fault fault) {
@@ -13,11 +13,45 @@ void require_whole(Machine *machine, uint32_t size, Fault fault) {
     }
 }
 
+static uint64_t identity_of(OpId op, Scalar type) {
+    return op == OP_MIN   ? scalar_max(type)
+           : op == OP_MAX ? scalar_min(type)
+           : op == OP_AND ? scalar_wrap(type, UINT64_MAX)
+                          : op == OP_MUL;
+}
+
+// Replaces one group's values by its results.
+static void apply_algorithm(const Stmt *stmt, uint64_t *values, uint32_t size) {
+    GroupAlgorithm algorithm = stmt->algorithm;
+    Scalar type = stmt->value->type->scalar;
+    uint64_t total = identity_of(stmt->op, type), ayes = 0;
+    for (uint32_t i = 0; i < size; i++) {
+        ayes += values[i] != 0;
+        if (algorithm >= GROUP_BROADCAST)
+            continue;
+        uint64_t before = total;
+        total = combine(stmt->op, type, total, values[i]);
+        values[i] = algorithm == GROUP_EXCLUSIVE_SCAN ? before : total;
+    }
+    if (algorithm == GROUP_INCLUSIVE_SCAN || algorithm == GROUP_EXCLUSIVE_SCAN)
+        return;
+    uint64_t outcome = algorithm == GROUP_REDUCE      ? total
+                       : algorithm == GROUP_BROADCAST ? values[stmt->bits % size]
+                       : algorithm == GROUP_ANY       ? ayes > 0
+                                                      : ayes == (algorithm == GROUP_ALL ? size : 0);
+    for (uint32_t i = 0; i < size; i++)
+        values[i] = outcome;
+}
+
 void run_barrier(Machine *machine, const Stmt *stmt) {
     uint32_t size = machine->block_threads;
     require_whole(machine, size, FAULT_DIVERGENT_BARRIER);
     uint64_t *votes = stmt->value ? value_of(machine, stmt->value) : NULL;
     for (size_t first = 0; first < machine->active.count; first += size) {
+        if (votes && stmt_is_algorithm(stmt)) {
+            apply_algorithm(stmt, votes + first, size);
+            continue;
+        }
         uint16_t group = machine->group_of[machine->active.threads[first]];
         machine->epochs[0][group]++;
         machine->epochs[1][group] += stmt->fences_global;

@@ -249,6 +249,9 @@ StmtMaker make_atomic, make_fetch;
 // warps.c
 StmtMaker make_warp_operation;
 
+// groups.c
+StmtMaker make_group_algorithm;
+
 // masks.c
 // An operand like this one, and a width, with which the shuffle reads only lanes of the scope's mask.
 Expr *confine_to_mask(Generator *g, Stmt *shuffle, Expr *operand);

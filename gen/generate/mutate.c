@@ -178,6 +178,8 @@ static void change(Generator *g, const Kernel *donor) {
         perturb_block(g, &(*helper)->body);
     perturb_block(g, &kernel->entry->body);
     add_statements(g);
+    if (recipe_has(g->recipe, HAS_HOST_CODE))
+        kernel->style ^= 1u << below(g, KERNEL_STYLE_COUNT);
     draw_forms(g);
     kernel_resize_output(kernel, MAX_OF(var_rows(kernel->out), kernel_threads(kernel)), g->out_columns);
 }

@@ -114,6 +114,7 @@ static const struct {
     {make_masked_region, FEATURE_MASK, 5},
     {make_warp_sync, FEATURE_MASK, 2},
     {make_vote, FEATURE_VOTE, 5},
+    {make_group_algorithm, FEATURE_GROUP, 9},
     {make_uncounted_loop, FEATURE_UNCOUNTED, 4},
     {make_flag_update, FEATURE_BOOL, 8},
 };

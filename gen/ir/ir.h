@@ -124,6 +124,20 @@ typedef enum {
     EMBED_COUNT
 } Embedding;
 
+// What a group makes of its threads' values, which are integers, in the order of THREAD_LOCAL. The `op` of
+// the first three is min, max, and, or or xor; or add on an unsigned type, or mul on u32 or u64.
+typedef enum {
+    GROUP_VOTE, // see STMT_BARRIER
+    GROUP_REDUCE,
+    GROUP_INCLUSIVE_SCAN,
+    GROUP_EXCLUSIVE_SCAN, // the first thread gets the op's identity
+    GROUP_BROADCAST,      // the value of thread `bits`, modulo the group's size
+    GROUP_ANY,            // these three take and give an i32
+    GROUP_ALL,
+    GROUP_NONE,
+    GROUP_ALGORITHM_COUNT
+} GroupAlgorithm;
+
 typedef enum {
     // `target` = `value`, of the same type, never an array. The target is a place, or a swizzle of distinct
     // lanes of a vector place. It is not in `in`, in constant memory, or behind a const pointer.
@@ -145,6 +159,7 @@ typedef enum {
     STMT_CALL,
     // Orders shared memory, and global memory too with `fences_global`. With a `value` (i32) it is a vote of
     // the group: `target` (a private i32) = the `op` (add, and or or) of whether each value is not zero.
+    // With a `value` and another `algorithm` it is that one, which waits for the group but orders no memory.
     STMT_BARRIER,
     // `target` = `target` `op` `value`, atomically and wrapping, in shared or global memory. The op is add,
     // sub, and, or, xor, min or max, on i32 or u32; or, with HAS_WIDE_ATOMICS, any but sub on u64. The target
@@ -182,6 +197,7 @@ struct Stmt {
     OpId op;
     WarpKind warp;
     FetchKind fetch;
+    GroupAlgorithm algorithm;
     Embedding embedding;
     uint8_t width;  // shuffles: a power of two from 2 to 32
     uint8_t unroll; // loop: 0 for no pragma, a factor, or UNROLL_FULL
@@ -214,14 +230,16 @@ struct Function {
 // How a language with host code spells the kernel. The meaning is the same, and a style that does not fit is
 // left out. With none, it is a lambda over an nd_range, which captures accessors.
 typedef enum {
-    KERNEL_FUNCTOR = 1 << 0, // a named function object
-    KERNEL_USM = 1 << 1,     // `in` and `out` are device pointers
-    KERNEL_BUNDLE = 1 << 2,  // its arguments come in one struct
-    KERNEL_TABLES = 1 << 3,  // constants that no helper reads are arguments
-    KERNEL_RANGE = 1 << 4,   // the runtime chooses the groups, if the kernel has no use for them
-    KERNEL_MARRAY = 1 << 5,  // vectors are marrays, if nothing looks at their bytes
+    KERNEL_FUNCTOR = 1 << 0,  // a named function object
+    KERNEL_USM = 1 << 1,      // `in` and `out` are device pointers
+    KERNEL_BUNDLE = 1 << 2,   // its arguments come in one struct
+    KERNEL_TABLES = 1 << 3,   // constants that no helper reads are arguments
+    KERNEL_RANGE = 1 << 4,    // the runtime chooses the groups, if the kernel has no use for them
+    KERNEL_MARRAY = 1 << 5,   // vectors are marrays, if nothing looks at their bytes
+    KERNEL_SCANS = 1 << 6,    // a sub-group finds its total by a scan
+    KERNEL_SHUFFLES = 1 << 7, // or by shifts; with both, by an exclusive scan and a shuffle
 } KernelStyle;
-enum { KERNEL_STYLE_COUNT = 6 };
+enum { KERNEL_STYLE_COUNT = 8 };
 
 typedef struct {
     Arena *arena; // holds all of the kernel
@@ -258,6 +276,10 @@ static inline uint32_t var_rows(const Var *var) {
 
 static inline uint32_t var_columns(const Var *var) {
     return var->type->element->count;
+}
+
+static inline bool stmt_is_algorithm(const Stmt *stmt) {
+    return stmt->kind == STMT_BARRIER && stmt->value && stmt->algorithm != GROUP_VOTE;
 }
 
 // Of a STMT_WARP or a STMT_WARP_SYNC; NULL if the whole warp takes part.

@@ -27,7 +27,8 @@ static const char *compound_text(Printer *printer, const Stmt *stmt) {
     const Expr *target = stmt->target, *value = stmt->value;
     if (value->kind != EXPR_OP || value->args.count != 2 || !expr_equal(target, value->args.items[0]) ||
         target->kind == EXPR_SPAN || place_root(target)->is_volatile ||
-        place_root(target)->style == VAR_BOOL || stmt->embedding || printer->joint.at)
+        (target->kind == EXPR_SWIZZLE && printer->dialect->lane) || place_root(target)->style == VAR_BOOL ||
+        stmt->embedding || printer->joint.at)
         return NULL;
     const char *symbol = operation_compound_symbol(printer, value);
     if (!symbol)

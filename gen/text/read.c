@@ -75,7 +75,13 @@ static void read_once(File *file, Once once) {
     case ONCE_RESTRICT: kernel->in->is_restrict = kernel->out->is_restrict = true; break;
     case ONCE_IN: read_input(reader); break;
     case ONCE_OUT: read_shape(reader, kernel_resize_output); break;
-    default: read_body(reader, kernel->entry); break;
+    default:
+        for (size_t style; (style = token_find(reader->token, ir_kernel_style_words, KERNEL_STYLE_COUNT)) <
+                           KERNEL_STYLE_COUNT;
+             reader_take(reader))
+            kernel->style |= 1u << style;
+        read_body(reader, kernel->entry);
+        break;
     }
 }
 

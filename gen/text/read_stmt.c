@@ -95,6 +95,21 @@ static void read_barrier(Reader *reader, Stmt *stmt) {
     }
 }
 
+static void read_algorithm(Reader *reader, Stmt *stmt) {
+    stmt->kind = STMT_BARRIER;
+    stmt->algorithm = (GroupAlgorithm)reader_accept_any(reader, ir_algorithm_words, GROUP_ALGORITHM_COUNT);
+    if (stmt->algorithm == GROUP_VOTE)
+        reader_expected(reader, "a group algorithm, such as reduce or broadcast");
+    if (stmt->algorithm < GROUP_BROADCAST)
+        stmt->op = read_op_name(reader);
+    if (stmt->algorithm == GROUP_BROADCAST) {
+        reader_expect(reader, "<");
+        stmt->bits = reader_number(reader, "a thread", 0, MAX_BLOCK_THREADS - 1);
+        reader_expect(reader, ">");
+    }
+    read_pair(reader, &stmt->value, NULL);
+}
+
 static void read_atomic(Reader *reader, Stmt *stmt) {
     if (reader_accept(reader, "fetch")) {
         read_fetch(reader, stmt);
@@ -109,7 +124,12 @@ static void read_atomic(Reader *reader, Stmt *stmt) {
 
 static void read_right_side(Reader *reader, Stmt *stmt) {
     reader_expect(reader, "=");
-    if (!at_variable(reader) && !symbol_find(reader, SYMBOL_RECORD, NULL, reader->token))
+    bool is_keyword = !at_variable(reader) && !symbol_find(reader, SYMBOL_RECORD, NULL, reader->token);
+    if (is_keyword && reader_accept(reader, "group")) {
+        read_algorithm(reader, stmt);
+        return;
+    }
+    if (is_keyword)
         stmt->embedding = (Embedding)reader_accept_any(reader, ir_embedding_words, EMBED_COUNT);
     stmt->by_memcpy = reader_accept(reader, "memcpy");
     if (stmt->by_memcpy)

@@ -11,3 +11,7 @@ const char *const ir_var_style_words[] = {"plain", "bool", "dynamic", "ldg"};
 const char *const ir_record_style_words[] = {"plain", "constructor", "template"};
 const char *const ir_function_style_words[] = {"plain",  "noinline", "inline",  "template",
                                                "lambda", "member",   "operator"};
+const char *const ir_algorithm_words[] = {
+    "vote", "reduce", "inclusive_scan", "exclusive_scan", "broadcast", "any", "all", "none"};
+const char *const ir_kernel_style_words[] = {"functor", "usm",    "bundle", "tables",
+                                             "range",   "marray", "scans",  "shuffles"};

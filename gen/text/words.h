@@ -13,3 +13,5 @@ extern const char *const ir_embedding_words[EMBED_COUNT];
 extern const char *const ir_var_style_words[VAR_STYLE_COUNT];
 extern const char *const ir_record_style_words[RECORD_STYLE_COUNT];
 extern const char *const ir_function_style_words[FUNCTION_STYLE_COUNT];
+extern const char *const ir_algorithm_words[GROUP_ALGORITHM_COUNT];
+extern const char *const ir_kernel_style_words[KERNEL_STYLE_COUNT];

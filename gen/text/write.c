@@ -207,6 +207,13 @@ static void write_right_side(Writer *writer, const Stmt *stmt) {
         if (stmt->fetch < FETCH_EXCHANGE)
             WRITE(writer, " %s", op_info(stmt->op)->name);
         write_value_among_args(writer, stmt, stmt->args.count);
+    } else if (stmt_is_algorithm(stmt)) {
+        WRITE(writer, "group %s", ir_algorithm_words[stmt->algorithm]);
+        if (stmt->algorithm < GROUP_BROADCAST)
+            WRITE(writer, " %s", op_info(stmt->op)->name);
+        if (stmt->algorithm == GROUP_BROADCAST)
+            WRITE(writer, "<%u>", (unsigned)stmt->bits);
+        write_operands(writer, "", stmt->value, NULL);
     } else if (stmt->kind == STMT_BARRIER) {
         WRITE(writer, "barrier%s%s", stmt->fences_global ? " global" : "", stmt->value ? " " : "");
         if (stmt->value)
@@ -350,6 +357,10 @@ void ir_write(Buffer *text, const Kernel *kernel) {
     for (size_t i = 0; i < kernel->helpers.count; i++)
         write_helper(&writer, kernel->helpers.items[i], i);
     WRITE(&writer, "\nkernel");
+    for (size_t style = 0; style < KERNEL_STYLE_COUNT; style++) {
+        if (kernel->style >> style & 1)
+            WRITE(&writer, " %s", ir_kernel_style_words[style]);
+    }
     write_body(&writer, kernel->entry);
     arena_free(&writer.arena);
 }

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 static Recipe varied_recipe(uint64_t seed) {
-    static const LanguageSet sets[] = {IN_CUDA, IN_OPENCL, IN_BOTH};
-    Recipe recipe = recipe_default(seed, sets[seed % 3]);
+    static const LanguageSet sets[] = {IN_CUDA, IN_OPENCL, IN_BOTH, IN_SYCL};
+    Recipe recipe = recipe_default(seed, sets[seed % COUNT_OF(sets)]);
     recipe.capabilities = seed % 5 == 0   ? CAPABILITIES_USUAL
                           : seed % 5 == 1 ? CAPABILITIES_DEFAULT
                                           : CAPABILITIES_ALL;
@@ -74,7 +74,7 @@ static void kernels_are_checked_and_defined_and_use_the_common_features(NO_STATE
 static Recipe recipe_for(Feature feature, uint64_t seed) {
     bool opencl = feature == FEATURE_SUBGROUP || feature == FEATURE_OF_OP(OP_MAD_SAT) ||
                   feature == FEATURE_OF_OP(OP_FMOD) || feature == FEATURE_OF_OP(OP_REMAINDER);
-    Recipe recipe = recipe_default(seed, opencl ? IN_OPENCL : IN_CUDA);
+    Recipe recipe = recipe_default(seed, feature == FEATURE_GROUP ? IN_SYCL : opencl ? IN_OPENCL : IN_CUDA);
     recipe.capabilities = CAPABILITIES_ALL;
     return recipe;
 }

@@ -134,6 +134,7 @@ static uint64_t launch_cost(const Kernel *kernel) {
     uint32_t threads = kernel_threads(kernel);
     uint64_t cost = bit_length(threads - 1) * COST_STATEMENT + (kernel->in->is_restrict ? COST_FLAG : 0);
     cost += kernel->in->style ? COST_FLAG : 0;
+    cost += (uint64_t)__builtin_popcount(kernel->style) * COST_FLAG;
     cost += threads != kernel->block[0] ? COST_STATEMENT : 0;
     size_t words = (size_t)var_rows(kernel->in) * var_columns(kernel->in), ones = 0;
     for (size_t i = 0; i < words; i++)

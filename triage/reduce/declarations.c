@@ -3,7 +3,7 @@
 #include "triage/reduce/reducer.h"
 
 // The sites past the nodes: a kind of declaration, its number, and a member of it.
-typedef enum { SITE_VAR, SITE_RECORD, SITE_HELPER } SiteKind;
+typedef enum { SITE_VAR, SITE_RECORD, SITE_HELPER, SITE_KERNEL } SiteKind;
 enum { MEMBERS = 128, NUMBERS = 1 << 20 };
 
 static void propose_declared(Proposal *proposal, SiteKind kind, size_t number, size_t member,
@@ -85,6 +85,10 @@ static void propose_plain(Proposal *proposal) {
             propose_declared(proposal, SITE_RECORD, i, 2, PLAIN_KIND);
     }
     propose_plain_vars(proposal, &kernel->globals);
+    for (size_t style = 0; style < KERNEL_STYLE_COUNT; style++) {
+        if (kernel->style >> style & 1)
+            propose_declared(proposal, SITE_KERNEL, 0, style, PLAIN_STYLE);
+    }
 }
 
 static void make_vars_plain(Kernel *kernel, VarList *vars, size_t id, Plainness choice) {
@@ -141,6 +145,8 @@ static void apply_plain(Draft *draft, const Edit *edit) {
     Declared at = declared_at(draft, edit);
     if (at.kind == SITE_VAR)
         make_var_plain(kernel, at.number, choice);
+    else if (at.kind == SITE_KERNEL)
+        kernel->style &= ~(1u << at.member);
     else if (at.kind == SITE_HELPER)
         kernel->helpers.items[at.number]->style = FUNCTION_PLAIN;
     else if (choice == PLAIN_STYLE)

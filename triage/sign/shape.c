@@ -240,6 +240,8 @@ const char *shape_of_statement(Arena *arena, const Survey *survey, size_t node) 
         return "subgroup.reduce";
     if (stmt_is_endless(stmt))
         return "endless";
+    if (stmt_is_algorithm(stmt))
+        return arena_format(arena, "group.%s", ir_algorithm_words[stmt->algorithm]);
     bool names_op = stmt->kind == STMT_ATOMIC || (stmt->kind == STMT_FETCH && !stmt->fetch) ||
                     (stmt->kind == STMT_BARRIER && stmt->value);
     const char *detail = stmt->kind == STMT_WARP    ? ir_warp_words[stmt->warp]
