@@ -204,7 +204,7 @@ static ExitStatus run_gen(const Settings *settings) {
 const Command command_gen = {
     .name = "gen",
     .summary = "print generated kernels, with their expected output",
-    .usage = "--lang cl|cuda|ir [--seed N | --recipe RECIPE | FILE.ir...] [flags]",
+    .usage = "--lang cl|cuda|hip|sycl|ptx|ir [--seed N | --recipe RECIPE | FILE.ir...] [flags]",
     .description = "One kernel goes to standard output. With --out, each goes to SEED.cl, SEED.cu or SEED.ir "
                    "in that folder. The same flags print the same bytes on any machine. A kernel for --lang "
                    "ir uses only what both languages have, so it differs from the cl and cuda kernels of the "

@@ -25,6 +25,7 @@ static const char *const WORKAROUNDS[REWRITE_COUNT] = {
     [REWRITE_OPAQUE] =
         "The kernel passes once a value is hidden from the optimiser, by a step that leaves it as it is.",
     [REWRITE_RESPELL] = "The kernel passes once the operation is written another way.",
+    [REWRITE_RESTYLE] = "The kernel passes once some of its instructions are laid out another way.",
     [REWRITE_PRUNE] = "The kernel passes without a jump or a barrier that these inputs never reach.",
     [REWRITE_FLATTEN] =
         "The kernel passes once a branch is replaced by the arm that these inputs always take.",
@@ -95,11 +96,11 @@ static void try_plain_source(Briefing *briefing) {
         has_any |= is_assembly(node->expr, example->language);
     }
     if (!had_any || has_any) {
-        example->plain_source = has_any
-                                    ? "The kernel holds inline assembly, and no plain form of it was tried."
-                                : language_has(example->language, HAS_ASM)
-                                    ? "Plain source reaches the bug: the kernel needs no inline assembly."
-                                    : "";
+        example->plain_source =
+            has_any ? "The kernel holds inline assembly, and no plain form of it was tried."
+            : language_has(example->language, HAS_ASM) && !language_has(example->language, HAS_ONLY_ASM)
+                ? "Plain source reaches the bug: the kernel needs no inline assembly."
+                : "";
         return;
     }
     Trial trial = runner_run(&briefing->runner, briefing->arena, plain);

@@ -89,7 +89,7 @@ typedef struct {
 } Subject;
 
 static bool is_assembly(const Subject *subject, const Expr *expr) {
-    return expr_spelling(expr, subject->language)->form == FORM_ASM;
+    return expr_spelling(expr, subject->language)->form >= FORM_ASM;
 }
 
 // "takes 1, 2 and gives 3". `remark` gets a sentence where that is at the edge of what is defined.

@@ -41,6 +41,7 @@ typedef enum {
     // Styles of variables.
     HAS_LDG = 1 << 23,
     HAS_DYNAMIC_SHARED = 1 << 24,
+    HAS_ONLY_ASM = 1 << 25, // it is an assembly language, whose statements have styles
 } DialectFlag;
 
 typedef struct Printer Printer;
@@ -61,6 +62,8 @@ typedef struct {
 struct Dialect {
     uint32_t has;          // DialectFlag
     LanguageSet spellings; // whose spellings in the operation table it takes
+    // Prints the whole source of a language that is not of the C family, which then needs none of the rest.
+    void (*print)(Printer *printer);
 
     ScalarWords scalars[SCALAR_COUNT];
     const char *float_of_bits, *double_of_bits;

@@ -6,15 +6,6 @@ static bool can_spell(const Generator *g, OpId op, size_t spelling, const Type *
     return recipe_can_spell(g->recipe, &g->policy, op, spelling, t, result, guarded);
 }
 
-// The first with its name, which is the one that the text form reads back.
-static bool is_first_of_its_name(const OpInfo *info, size_t spelling) {
-    for (size_t i = 0; i < spelling; i++) {
-        if (strcmp(info->spellings[i].name, info->spellings[spelling].name) == 0)
-            return false;
-    }
-    return true;
-}
-
 static uint8_t draw_spelling(Generator *g, const Expr *expr) {
     const OpInfo *info = op_info(expr->op);
     const Type *t = expr_operand_type(expr);
@@ -27,7 +18,8 @@ static uint8_t draw_spelling(Generator *g, const Expr *expr) {
     uint32_t total = 0;
     for (size_t i = 0; i < info->spelling_count; i++) {
         const Spelling *spelling = &info->spellings[i];
-        if ((spelling->form == FORM_ASM) != wants_asm || !is_first_of_its_name(info, i) ||
+        if ((spelling->form == FORM_ASM) != wants_asm || spelling->form == FORM_INSTRUCTIONS ||
+            !op_spelling_leads(expr->op, i) ||
             (wants_asm && op_spelling(expr->op, i, (Language)__builtin_ctz(g->recipe->languages), t,
                                       expr->type, expr->guarded)
                                   ->form != FORM_ASM) ||

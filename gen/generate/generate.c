@@ -208,6 +208,7 @@ Kernel *generate(Arena *arena, const Recipe *recipe, Evaluation *evaluation) {
         write_kernel(&g);
         if (type_size(g.kernel->out->type) <= MAX_TYPE_BYTES && g.kernel->var_ids < MAX_VARS) {
             *evaluation = tune_and_repair(&g);
+            draw_styles(&g);
             if (!evaluation->fault && recipe_admits(recipe, g.kernel))
                 return g.kernel;
         }

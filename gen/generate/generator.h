@@ -266,5 +266,8 @@ Expr *pick_flag(Generator *g);
 StmtMaker make_flag_update;
 void draw_forms(Generator *g);
 
+// styles.c
+void draw_styles(Generator *g);
+
 // tune.c
 Evaluation tune_and_repair(Generator *g);

@@ -184,6 +184,13 @@ typedef enum {
     STMT_PRINT, // printf of `args` (integers)
 } StmtKind;
 
+typedef enum {
+#define STYLE(id, ...) STYLE_##id,
+#include "gen/ir/styles.def"
+#undef STYLE
+    STYLE_COUNT
+} Style;
+
 enum { UNROLL_FULL = 255 };
 
 struct Stmt {
@@ -194,6 +201,7 @@ struct Stmt {
     Function *callee;
     uint64_t bits;
     uint32_t label;
+    uint32_t styles; // bit n stands for Style n
     OpId op;
     WarpKind warp;
     FetchKind fetch;

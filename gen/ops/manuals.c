@@ -1,6 +1,6 @@
 #include "gen/ops/manuals.h"
 
-#include "gen/ops/modes.h"
+#include "gen/ops/instructions.h"
 #include "util/text.h"
 
 // In each table, the first row that fits counts.
@@ -72,31 +72,22 @@ static const char *cite(Arena *arena, const char *manual, const char *section) {
     return section ? arena_format(arena, "%s, \"%s\"", manual, section) : NULL;
 }
 
-static const char *ptx_type(Arena *arena, Scalar scalar) {
-    return arena_format(arena, "%c%u", scalar_is_float(scalar) ? 'f' : "us"[scalar_is_signed(scalar)],
-                        scalar_bits(scalar));
-}
-
-// With the marks that the name of an instruction or a builtin may hold filled in.
+// With the marks that the name of a builtin may hold filled in.
 static const char *text_of(Arena *arena, const Expr *operation, const Spelling *spelling) {
-    Scalar type = expr_operand_type(operation)->scalar, result = operation->type->scalar;
+    Scalar type = expr_operand_type(operation)->scalar;
     Buffer text = {0};
     for (const char *at = spelling_with_modes(arena, spelling, expr_modes(operation)); *at; at++) {
-        if (*at != '$' || !at[1] || !strchr("PQBZNF", at[1]))
+        if (*at != '$' || (at[1] != 'F' && at[1] != 'P'))
             buffer_putc(&text, *at);
-        else if (*++at == 'F')
-            buffer_puts(&text, type == SCALAR_F32 ? "f" : "");
-        else if (*at == 'P' || *at == 'Q')
-            buffer_puts(&text, ptx_type(arena, *at == 'P' ? type : result));
         else
-            buffer_printf(&text, "%s%u", *at == 'N' ? "" : "b", scalar_bits(*at == 'Z' ? result : type));
+            buffer_puts(&text, *++at == 'P' ? asm_type(type) : type == SCALAR_F32 ? "f" : "");
     }
     return buffer_take(&text, arena);
 }
 
 StringList manual_instructions(Arena *arena, const Expr *operation, Language language) {
-    StringList words =
-        text_split(arena, text_of(arena, operation, expr_spelling(operation, language)), " ;{}");
+    StringList lines = spelling_instructions(arena, operation, expr_spelling(operation, language));
+    StringList words = text_split(arena, strings_join(arena, &lines, " "), " ");
     StringList instructions = {0};
     for (int with_moves = 0; with_moves <= 1 && !instructions.count; with_moves++)
         LIST_EACH(word, &words)

@@ -66,6 +66,9 @@ typedef enum {
     FORM_CALL,     // a call. Each operand comes as exactly its type, for the sake of overloads
     FORM_HELPER,   // the body of a function that takes the operands and returns the result
     FORM_ASM,      // the text of an asm statement in such a function: %0 is the result, %1 on the operands
+    // The same as lines of an assembly language, where an 8-bit value takes 16 bits, $U, $S and $D are its
+    // types, and %u2 is operand 2 as a u32.
+    FORM_INSTRUCTIONS,
 } SpellingForm;
 
 typedef enum {
@@ -132,5 +135,7 @@ bool spelling_is_native(const Spelling *spelling, Language language, const Type 
 // Among the spellings that fit, the first with the name of number `preferred`, or else the first of all.
 const Spelling *op_spelling(OpId op, size_t preferred, Language language, const Type *t, const Type *result,
                             bool guarded);
+// Whether the spelling is the first with its name, which is the one that the text form reads back.
+bool op_spelling_leads(OpId op, size_t spelling);
 // One lane's result, wrapped.
 uint64_t op_apply(OpId op, Operands *operands);

@@ -56,7 +56,11 @@ enum {
     CALL("builtin", IN_OPENCL, types, text, __VA_ARGS__),                                                    \
         CALL("builtin", IN_SYCL, types, "sycl::" text, __VA_ARGS__)
 #define HELPER(...) SPELLING(FORM_HELPER, __VA_ARGS__)
-#define ASM(name, ...) SPELLING(FORM_ASM, name, IN_CUDA, __VA_ARGS__)
+#define PTX(name, ...) SPELLING(FORM_INSTRUCTIONS, name, IN_PTX, __VA_ARGS__)
+// What is inline assembly in CUDA is a spelling in PTX too, and there it may serve `more` types.
+#define WIDER(name, types, more, ...)                                                                        \
+    SPELLING(FORM_ASM, name, IN_CUDA, types, __VA_ARGS__), PTX(name, (types) | (more), __VA_ARGS__)
+#define ASM(name, types, ...) WIDER(name, types, 0, __VA_ARGS__)
 // For AMD's GPUs. The compiler adds no wait states round an asm statement, so each is one instruction that
 // needs none, and that every generation from gfx900 on takes under that name.
 #define GCN(...) SPELLING(FORM_ASM, "asm", IN_HIP, __VA_ARGS__)
@@ -169,6 +173,14 @@ const Spelling *op_spelling(OpId op, size_t preferred, Language language, const 
         }
     }
     return best;
+}
+
+bool op_spelling_leads(OpId op, size_t spelling) {
+    const Spelling *spellings = op_info(op)->spellings;
+    size_t first = 0;
+    while (strcmp(spellings[first].name, spellings[spelling].name) != 0)
+        first++;
+    return first == spelling;
 }
 
 // The lanes wrap, so their faults do not count.

@@ -33,6 +33,23 @@ static uint32_t count_body_lines(const char *source) {
     return count;
 }
 
+static void print_c(Printer *printer, Dialect *dialect) {
+    functions_plan(printer);
+    if (dialect->fit)
+        dialect->fit(printer, dialect);
+    records_define(printer);
+    print_constants(printer);
+    functions_print(printer);
+
+    Buffer rest = printer->text;
+    printer->functions = buffer_text(&rest);
+    printer->text = (Buffer){0};
+    printer->lines = 0;
+    print_prelude(printer);
+    buffer_append(&printer->text, rest.data, rest.length);
+    buffer_free(&rest);
+}
+
 Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
     Arena scratch = {0};
     Printed printed = {.language = language};
@@ -45,19 +62,10 @@ Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
                        .is_cxx = language_has(language, HAS_CXX),
                        .printed = &printed,
                        .names = names_of_vars(&scratch, kernel)};
-    functions_plan(&printer);
-    if (dialect.fit)
-        dialect.fit(&printer, &dialect);
-    records_define(&printer);
-    print_constants(&printer);
-    functions_print(&printer);
-
-    Buffer rest = printer.text;
-    printer.functions = buffer_text(&rest);
-    printer.text = (Buffer){0};
-    printer.lines = 0;
-    print_prelude(&printer);
-    buffer_append(&printer.text, rest.data, rest.length);
+    if (dialect.print)
+        dialect.print(&printer);
+    else
+        print_c(&printer, &dialect);
 
     printed.source = arena_strdup(arena, buffer_text(&printer.text));
     printed.body_lines = count_body_lines(printed.source);
@@ -66,7 +74,6 @@ Printed print_kernel(Arena *arena, const Kernel *kernel, Language language) {
                         (size_t)var_rows(kernel->in) * var_columns(kernel->in),
                         (size_t)var_rows(kernel->out) * var_columns(kernel->out), printer.uses_texture);
     printed.launch.dynamic_shared = printer.dynamic_shared;
-    buffer_free(&rest);
     buffer_free(&printer.text);
     arena_free(&scratch);
     return printed;
@@ -102,6 +109,8 @@ static bool expr_holds(const Expr *tree, const Expr *wanted) {
 }
 
 uint32_t printed_expr_line(const Printed *printed, const Expr *expr) {
+    if (language_has(printed->language, HAS_ONLY_ASM) && printed_spelling_line(printed, expr))
+        return printed_spelling_line(printed, expr);
     LIST_EACH(each, &printed->stmt_lines) {
         bool holds = expr_holds(each->stmt->target, expr) || expr_holds(each->stmt->value, expr);
         LIST_EACH(arg, &each->stmt->args)

@@ -4,16 +4,17 @@
 #include "gen/eval/eval.h"
 #include "util/buffer.h"
 
-// Lines count from 1, in Printed.source. All of a statement's own expressions are on its line.
+// Lines count from 1, in Printed.source. All of a statement's own expressions are on its line; in assembly,
+// they lead up to it.
 typedef struct {
     const Stmt *stmt;
     uint32_t line;
 } StmtLine;
 
-// An operation that is spelled as a call of a one-line function.
+// An operation that is spelled as a call of a one-line function; in assembly, any that has instructions.
 typedef struct {
     const Expr *expr;
-    uint32_t line; // of that function
+    uint32_t line; // of that function, or of the last of those
 } SpellingLine;
 
 typedef struct {

@@ -298,6 +298,7 @@ static Code use_code(Printer *printer, Use *use) {
     case FORM_CALL: return inline_code(printer, use);
     case FORM_HELPER: return support_code(printer, use, expand);
     case FORM_ASM: return support_code(printer, use, asm_body);
+    case FORM_INSTRUCTIONS: break;
     }
     UNREACHABLE();
 }

@@ -265,16 +265,30 @@ static Stmt *read_keyword(Reader *reader) {
     return stmt_new(reader->kernel, STMT_ASSIGN);
 }
 
+static uint32_t read_styles(Reader *reader) {
+    uint32_t styles = 0;
+    while (reader_accept(reader, "@")) {
+        Token word = reader_word(reader, "a style");
+        size_t style = token_find(word, ir_style_words, STYLE_COUNT);
+        if (style == STYLE_COUNT)
+            reader_fail(reader, word.line, "there is no style '%.*s'", TOKEN_TEXT(word));
+        styles |= 1u << style;
+    }
+    return styles;
+}
+
 static void read_stmt(Reader *reader, Block *block, const Stmt *parent, unsigned depth) {
     uint32_t line = reader->token.line;
     if (depth >= MAX_STMT_DEPTH)
         reader_fail(reader, line, "statements nest more than %d deep", MAX_STMT_DEPTH);
+    uint32_t styles = read_styles(reader);
     Var *declared =
         reader_accept(reader, "var") ? read_var(reader, &reader->function->locals, SPACE_PRIVATE) : NULL;
     if (declared && !token_is(reader->token, "="))
         return;
     Stmt *stmt = declared ? stmt_assign(reader->kernel, expr_var(reader->kernel, declared), NULL)
                           : read_keyword(reader);
+    stmt->styles = styles;
     reader_count(reader);
     block_add(reader->kernel, block, stmt);
     LIST_PUSH(&reader->scratch, &reader->places, (StmtPlace){stmt, line});

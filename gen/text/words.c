@@ -8,6 +8,11 @@ const char *const ir_warp_words[] = {"shuffle", "shuffle_up", "shuffle_down", "s
 const char *const ir_fetch_words[] = {"plain", "loop", "warp", "exchange", "compare_exchange"};
 const char *const ir_embedding_words[] = {"plain", "comma", "nested"};
 const char *const ir_var_style_words[] = {"plain", "bool", "dynamic", "ldg"};
+const char *const ir_style_words[] = {
+#define STYLE(id, word, ...) word,
+#include "gen/ir/styles.def"
+#undef STYLE
+};
 const char *const ir_record_style_words[] = {"plain", "constructor", "template"};
 const char *const ir_function_style_words[] = {"plain",  "noinline", "inline",  "template",
                                                "lambda", "member",   "operator"};

@@ -149,6 +149,10 @@ static void write_rest_of_block(Writer *writer, const Block *block, const Stmt *
     writer->indent++;
     LIST_EACH(stmt, block) {
         write_indent(writer);
+        for (Style style = 0; style < STYLE_COUNT; style++) {
+            if ((*stmt)->styles >> style & 1)
+                WRITE(writer, "@%s ", ir_style_words[style]);
+        }
         write_stmt(writer, *stmt, parent);
         WRITE(writer, "\n");
     }

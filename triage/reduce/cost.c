@@ -93,6 +93,7 @@ static uint64_t block_cost(const Kernel *kernel, const Block *block) {
         unsigned flags = (stmt->unroll != 0) + stmt->tests_last + stmt->fences_global + stmt->by_subgroup +
                          stmt->by_memcpy + stmt->embedding + stmt->fetch + (stmt->kind == STMT_WARP_SYNC) +
                          (stmt->other.count && stmt->kind == STMT_IF);
+        flags += (unsigned)__builtin_popcount(stmt->styles);
         cost +=
             (uint64_t)flags * COST_FLAG + expr_cost(kernel, stmt->target) + expr_cost(kernel, stmt->value);
         LIST_EACH(arg, &stmt->args)

@@ -35,7 +35,8 @@ typedef enum {
     PLAIN_ALIGNMENT,
     PLAIN_KIND,
     PLAIN_SPACE,
-    PLAIN_VAR_STYLE
+    PLAIN_VAR_STYLE,
+    PLAIN_ONE_STYLE // from here on, a Style that a statement loses
 } Plainness;
 
 static void propose_plain_vars(Proposal *proposal, const VarList *vars) {
@@ -72,6 +73,10 @@ static void propose_plain(Proposal *proposal) {
                  : stmt->unroll || stmt->tests_last || stmt->fences_global || stmt->by_subgroup ||
                        stmt->by_memcpy || stmt->embedding || stmt->fetch || is_whole_warp_sync(stmt))
             propose(proposal, i, PLAIN_STYLE);
+        for (Style style = 0; !expr && style < STYLE_COUNT; style++) {
+            if (stmt->styles >> style & 1)
+                propose(proposal, i, PLAIN_ONE_STYLE + style);
+        }
         if (expr && expr->guarded)
             propose(proposal, i, PLAIN_GUARD);
     }
@@ -121,7 +126,9 @@ static void make_var_plain(Kernel *kernel, size_t id, Plainness choice) {
 
 static void make_node_plain(const Node *node, Plainness choice) {
     Stmt *stmt = node->stmt;
-    if (!node->expr) {
+    if (choice >= PLAIN_ONE_STYLE) {
+        stmt->styles &= ~(1u << (choice - PLAIN_ONE_STYLE));
+    } else if (!node->expr) {
         stmt->kind = is_whole_warp_sync(stmt) ? STMT_BARRIER : stmt->kind;
         stmt->unroll = 0;
         stmt->embedding = EMBED_NONE;

@@ -2,6 +2,7 @@
 
 #include "gen/check.h"
 #include "gen/eval/repair.h"
+#include "gen/text/words.h"
 #include "triage/rewrite/draft.h"
 #include "util/text.h"
 
@@ -172,6 +173,23 @@ static void bypass(SiteMap *map, Draft *draft, size_t number) {
 
 // ---- Statements ----
 
+static StringList restyle_shapes(SiteMap *map, size_t number) {
+    const Stmt *stmt = stmt_at(map, number);
+    StringList shapes = {0};
+    for (Style style = 0; stmt && style < STYLE_COUNT; style++) {
+        if (stmt->styles >> style & 1)
+            LIST_PUSH(map->arena, &shapes,
+                      arena_format(map->arena, "%s:%s", shape_of_statement(map->arena, &map->survey, number),
+                                   ir_style_words[style]));
+    }
+    return shapes;
+}
+
+static void restyle(SiteMap *map, Draft *draft, size_t number) {
+    (void)map;
+    draft_node(draft, number)->stmt->styles = 0;
+}
+
 static StringList prune_shapes(SiteMap *map, size_t number) {
     const Stmt *stmt = stmt_at(map, number);
     bool is_jump = stmt && stmt->kind >= STMT_BREAK && stmt->kind <= STMT_GOTO;
@@ -336,6 +354,7 @@ static const struct {
 } rewrites[REWRITE_COUNT] = {
     [REWRITE_OPAQUE] = {"opaque", opaque_shapes, make_opaque},
     [REWRITE_RESPELL] = {"respell", respell_shapes, respell},
+    [REWRITE_RESTYLE] = {"restyle", restyle_shapes, restyle},
     [REWRITE_PRUNE] = {"prune", prune_shapes, prune},
     [REWRITE_FLATTEN] = {"flatten", flatten_shapes, flatten},
     [REWRITE_BLIND] = {"blind", blind_shapes, blind},

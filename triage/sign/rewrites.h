@@ -8,6 +8,7 @@
 typedef enum {
     REWRITE_OPAQUE,   // a value is hidden from the operation that takes it
     REWRITE_RESPELL,  // an operation gets another spelling
+    REWRITE_RESTYLE,  // a statement in assembly loses its styles
     REWRITE_PRUNE,    // a jump or a barrier that never runs goes
     REWRITE_FLATTEN,  // a branch that always goes one way becomes that arm
     REWRITE_BLIND,    // the test of a loop, a branch or a switch is hidden, and so are its operands

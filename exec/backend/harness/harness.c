@@ -167,6 +167,7 @@ const LanguageWords *language_words(Language language) {
         [LANG_SYCL] = {"kernel.cpp", "SYCL", "cpp", "work-group", "work-item", "plain memory",
                        TEMPLATE_SYCL_MAIN},
         [LANG_HIP] = {"kernel.hip", "HIP", "cpp", "block", "thread", "a texture object", TEMPLATE_HIP_MAIN},
+        [LANG_PTX] = {"kernel.ptx", "PTX", "ptx", "block", "thread", "a texture object", NULL},
     };
     _Static_assert(COUNT_OF(words) == LANG_COUNT, "each language has a row");
     return &words[language];

@@ -1,0 +1,109 @@
+// Loads and stores. Neighbouring scalars of one width move together, as far as they are known to be aligned.
+#include "gen/ptx/writer.h"
+
+enum { MAX_RUN = 4, MAX_RUN_BYTES = 16 };
+
+static const char *qualifiers(Writer *writer, const Place *place, bool is_store) {
+    static const char *const hints[2][4] = {{".ca", ".cg", ".cs", ".cv"}, {".wb", ".cg", ".cs", ".wt"}};
+    bool is_visible = place->own_space == SPACE_SHARED || place->own_space == SPACE_GLOBAL;
+    if (place->is_volatile)
+        return TEXT(writer, ".volatile%s", place->space);
+    if (is_visible && has_style(writer, STYLE_ORDERED)) {
+        writer->needs |= CAPABILITY_SM70;
+        return TEXT(writer, ".relaxed.cta%s", place->space);
+    }
+    if (place->own_space != SPACE_GLOBAL)
+        return place->space;
+    const Var *in = writer->kernel->in;
+    bool is_hinted = has_style(writer, STYLE_HINTED);
+    if (place->is_input && *place->space && (is_hinted || in->is_restrict || in->style == VAR_LDG))
+        return ".global.nc";
+    return is_hinted ? TEXT(writer, "%s%s", place->space, hints[is_store][place->offset / 4 & 3])
+                     : place->space;
+}
+
+Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bits, const char *into) {
+    if (place.is_predicate) {
+        const char *truth = asm_destination(writer, into, bits);
+        asm_emit(writer, "selp.s%u %s, 1, 0, %s", bits, truth, place.base);
+        return in_register(truth);
+    }
+    if (!place.space)
+        return in_register(asm_register_at(writer, &place, 0));
+    asm_reach(writer, &place);
+    const char *result = asm_destination(writer, into, bits);
+    asm_emit(writer, "ld%s.%s %s, %s", qualifiers(writer, &place, false), asm_type(scalar), result,
+             asm_address(writer, &place, 0));
+    return in_register(result);
+}
+
+// How many of the leaves, from the first on, one instruction can move.
+static size_t run_length(const Place *place, const Leaf *leaves, size_t count) {
+    size_t size = scalar_bits(leaves->scalar) / 8, alike = 1, run = MAX_RUN;
+    while (alike < MIN_OF(count, MAX_RUN) && leaves[alike].scalar == leaves->scalar &&
+           leaves[alike].offset == leaves->offset + alike * size)
+        alike++;
+    while (run > 1 && (run > alike || run * size > MIN_OF(place->alignment, MAX_RUN_BYTES) ||
+                       leaves->offset % (run * size) != 0))
+        run /= 2;
+    return run;
+}
+
+static const char *list_of(Writer *writer, const Operand *values, size_t count) {
+    StringList texts = {0};
+    for (size_t i = 0; i < count; i++)
+        LIST_PUSH(writer->arena, &texts, values[i].text);
+    return count == 1 ? values->text : TEXT(writer, "{%s}", printer_join(writer->printer, &texts, ", "));
+}
+
+static void move_run(Writer *writer, const Place *place, Leaf first, const Operand *values, size_t count,
+                     bool is_store) {
+    const char *list = list_of(writer, values, count), *type = asm_type(first.scalar), *moved = list;
+    unsigned bits = scalar_bits(first.scalar) * (unsigned)count;
+    bool packs = has_style(writer, STYLE_PACKED) && count > 1 && bits <= 64 && scalar_bits(first.scalar) > 8;
+    if (packs)
+        moved = asm_temporary(writer, bits);
+    if (count > 1)
+        type = packs ? TEXT(writer, "b%u", bits) : TEXT(writer, "v%zu.%s", count, type);
+    if (packs && is_store)
+        asm_emit(writer, "mov.%s %s, %s", type, moved, list);
+    const char *address = asm_address(writer, place, first.offset);
+    asm_emit(writer, "%s%s.%s %s, %s", is_store ? "st" : "ld", qualifiers(writer, place, is_store), type,
+             is_store ? address : moved, is_store ? moved : address);
+    if (packs && !is_store)
+        asm_emit(writer, "mov.%s %s, %s", type, list, moved);
+}
+
+static void move_all(Writer *writer, Place place, LeafList leaves, const Operand *values, bool is_store) {
+    asm_reach(writer, &place);
+    for (size_t i = 0, run; i < leaves.count; i += run) {
+        run = run_length(&place, &leaves.items[i], leaves.count - i);
+        move_run(writer, &place, leaves.items[i], &values[i], run, is_store);
+    }
+}
+
+Operand *asm_load(Writer *writer, Place place, const Type *type) {
+    LeafList leaves = asm_leaves(writer, type);
+    Operand *values = ARENA_ARRAY(writer->arena, Operand, leaves.count);
+    for (size_t i = 0; i < leaves.count; i++)
+        values[i].text = place.space ? asm_temporary(writer, register_bits(leaves.items[i].scalar))
+                                     : asm_register_at(writer, &place, leaves.items[i].offset);
+    if (place.space)
+        move_all(writer, place, leaves, values, false);
+    return values;
+}
+
+void asm_store(Writer *writer, Place place, const Type *type, const Operand *values) {
+    LeafList leaves = asm_leaves(writer, type);
+    if (place.space) {
+        move_all(writer, place, leaves, values, true);
+        return;
+    }
+    if (place.is_predicate) {
+        asm_emit(writer, "setp.ne.s32 %s, %s, 0", place.base, values->text);
+        return;
+    }
+    for (size_t i = 0; i < leaves.count; i++)
+        asm_move(writer, leaves.items[i].scalar, asm_register_at(writer, &place, leaves.items[i].offset),
+                 values[i]);
+}

@@ -1,0 +1,76 @@
+// Barriers and warp operations.
+#include "gen/ptx/writer.h"
+
+void asm_barrier(Writer *writer, const Stmt *stmt) {
+    // Only from sm_70 on may a barrier be without `.aligned`, which `bar` implies.
+    bool is_unaligned = has_style(writer, STYLE_ORDERED);
+    writer->needs |= is_unaligned ? CAPABILITY_SM70 : 0;
+    const char *opcode = is_unaligned ? "barrier" : "bar";
+    if (!stmt->value) {
+        asm_emit(writer, "%s.sync 0", opcode);
+        return;
+    }
+    const char *holds = asm_condition(writer, stmt->value), *result = asm_temporary(writer, 32);
+    if (stmt->op == OP_ADD) {
+        asm_emit(writer, "%s.red.popc.u32 %s, 0, %s", opcode, result, holds);
+    } else {
+        const char *vote = asm_temporary(writer, PREDICATE_BITS);
+        asm_emit(writer, "%s.red.%s.pred %s, 0, %s", opcode, op_info(stmt->op)->name, vote, holds);
+        asm_emit(writer, "selp.s32 %s, 1, 0, %s", result, vote);
+    }
+    asm_put(writer, stmt->target, &(Operand){.text = result});
+}
+
+static void shuffle(Writer *writer, const Stmt *stmt, const char *result, const char *mask) {
+    static const char *const modes[] = {"idx", "up", "down", "bfly"};
+    Scalar scalar = stmt->value->type->scalar;
+    const char *value = asm_held(writer, scalar, asm_scalar(writer, stmt->value, NULL));
+    const char *lane = asm_scalar(writer, stmt->args.items[0], NULL).text;
+    unsigned segment = (WARP_SIZE - stmt->width) << 8 | (stmt->warp == WARP_SHUFFLE_UP ? 0 : WARP_SIZE - 1);
+    const char *opcode = TEXT(writer, "shfl.sync.%s.b32", modes[stmt->warp]);
+    const char *rest = TEXT(writer, "%s, 0x%x, %s", lane, segment, mask);
+    if (scalar_bits(scalar) == 32) {
+        asm_emit(writer, "%s %s, %s, %s", opcode, result, value, rest);
+        return;
+    }
+    const char *low = asm_temporary(writer, 32), *high = asm_temporary(writer, 32);
+    asm_emit(writer, "mov.b64 {%s, %s}, %s", low, high, value);
+    asm_emit(writer, "%s %s, %s, %s", opcode, low, low, rest);
+    asm_emit(writer, "%s %s, %s, %s", opcode, high, high, rest);
+    asm_emit(writer, "mov.b64 %s, {%s, %s}", result, low, high);
+}
+
+void asm_warp(Writer *writer, const Stmt *stmt) {
+    uint32_t threads = kernel_block_threads(writer->kernel);
+    const char *mask = stmt_warp_mask(stmt)
+                           ? asm_scalar(writer, stmt_warp_mask(stmt), NULL).text
+                           : TEXT(writer, "0x%llx", (1ULL << MIN_OF(threads, WARP_SIZE)) - 1);
+    if (stmt->kind == STMT_WARP_SYNC) {
+        asm_emit(writer, "bar.warp.sync %s", mask);
+        return;
+    }
+    Scalar scalar = stmt->value->type->scalar;
+    const char *result = asm_destination(writer, asm_register_of(writer, stmt->target),
+                                         scalar_bits(stmt->target->type->scalar));
+    if (stmt->warp <= WARP_SHUFFLE_XOR) {
+        shuffle(writer, stmt, result, mask);
+    } else if (stmt->warp == WARP_BALLOT) {
+        // The manual does not say what it shows of active lanes outside the mask.
+        const char *lanes = stmt_warp_mask(stmt) ? asm_temporary(writer, 32) : result;
+        asm_emit(writer, "vote.sync.ballot.b32 %s, %s, %s", lanes, asm_condition(writer, stmt->value), mask);
+        if (lanes != result)
+            asm_emit(writer, "and.b32 %s, %s, %s", result, lanes, mask);
+    } else if (stmt->warp == WARP_ANY || stmt->warp == WARP_ALL) {
+        const char *holds = asm_condition(writer, stmt->value), *vote = asm_temporary(writer, PREDICATE_BITS);
+        asm_emit(writer, "vote.sync.%s.pred %s, %s, %s", stmt->warp == WARP_ANY ? "any" : "all", vote, holds,
+                 mask);
+        asm_emit(writer, "selp.s32 %s, 1, 0, %s", result, vote);
+    } else {
+        bool matches = stmt->warp == WARP_MATCH;
+        writer->needs |= matches ? CAPABILITY_WARP_MATCH : CAPABILITY_WARP_REDUCE;
+        const char *opcode = matches ? TEXT(writer, "match.any.sync.b%u", scalar_bits(scalar))
+                                     : TEXT(writer, "redux.sync.%s", asm_fold(writer, stmt->op, scalar));
+        asm_emit(writer, "%s %s, %s, %s", opcode, result, asm_scalar(writer, stmt->value, NULL).text, mask);
+    }
+    asm_put(writer, stmt->target, &(Operand){.text = result});
+}

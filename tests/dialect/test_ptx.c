@@ -1,0 +1,65 @@
+// The interpreter runs what the PTX dialect prints, and must agree with the evaluator. An argument is the
+// number of generated kernels.
+#include "exec/ptx/ptx.h"
+#include "gen/generate/generate.h"
+#include "gen/print/print.h"
+#include "tests/oracle/oracle.h"
+#include "tests/unit.h"
+
+#include <stdlib.h>
+
+static uint64_t kernel_count = 60;
+
+// `labels` names the columns of `out`, or is NULL.
+static void assert_agrees(Arena *arena, const Kernel *kernel, const char *name, const StringList *labels) {
+    Evaluation expected = evaluate(arena, kernel, NULL);
+    assert_int_equal(expected.fault, FAULT_NONE);
+    Printed printed = print_kernel(arena, kernel, LANG_PTX);
+    PtxResult result =
+        ptx_run_text(arena, printed.source, strlen(printed.source), &printed.launch, (PtxOptions){0});
+    if (result.status != PTX_FINISHED)
+        fail_msg("%s: %s", name, result.message);
+    assert_int_equal(result.output_size, expected.out_count * sizeof *expected.out);
+    for (size_t i = 0; i < expected.out_count; i++) {
+        uint32_t word;
+        memcpy(&word, result.output + i * sizeof word, sizeof word);
+        if (word != expected.out[i])
+            fail_msg("%s: word %zu (%s) is %#x, not %#x", name, i,
+                     labels ? labels->items[i % labels->count] : print_output_name(arena, kernel, i), word,
+                     expected.out[i]);
+    }
+}
+
+static void test_every_spelling_has_its_meaning(NO_STATE) {
+    TableQuery query = {.language = LANG_PTX, .capabilities = CAPABILITIES_ALL};
+    for (uint64_t number = 0;; number++) {
+        Arena arena = {0};
+        StringList labels = {0};
+        const Kernel *kernel = table_kernel(&arena, &query, number, &labels);
+        if (kernel)
+            assert_agrees(&arena, kernel, arena_format(&arena, "table kernel %d", (int)number), &labels);
+        arena_free(&arena);
+        if (!kernel) {
+            assert_true(number > 0);
+            break;
+        }
+    }
+}
+
+static void test_generated_kernels_keep_their_meaning(NO_STATE) {
+    for (uint64_t seed = 0; seed < kernel_count; seed++) {
+        Arena arena = {0};
+        Recipe recipe = recipe_default(seed, IN_PTX);
+        recipe.capabilities = CAPABILITIES_ALL;
+        const Kernel *kernel = generate(&arena, &recipe, &(Evaluation){0});
+        assert_agrees(&arena, kernel, arena_format(&arena, "seed %d", (int)seed), NULL);
+        arena_free(&arena);
+    }
+}
+
+int main(int argc, char **argv) {
+    kernel_count = argc > 1 ? strtoull(argv[1], NULL, 10) : kernel_count;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_spelling_has_its_meaning),
+                                       cmocka_unit_test(test_generated_kernels_keep_their_meaning)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
