@@ -1,5 +1,6 @@
 #include "triage/ptx/chain.h"
 
+#include "triage/ptx/flow.h"
 #include "triage/sign/shape.h"
 #include "util/text.h"
 
@@ -14,13 +15,28 @@ static bool is_plain_move(const PtxInstruction *instruction) {
            instruction->operands.items[1].kind == PTX_OPERAND_REGISTER;
 }
 
-// NVVM folds what it can, so an instruction on constants alone is inline PTX that ptxas will fold.
+// A compiler folds what it can, so an instruction on constants alone is one that is left for ptxas to fold.
 static bool computes_on_constants(const PtxFunction *function, const PtxInstruction *instruction) {
+    bool has_any = instruction->reads.count;
+    LIST_EACH(operand, &instruction->operands)
+        has_any |= operand_is_literal(operand);
     LIST_EACH(reg, &instruction->reads) {
         if (!constant_in_register(function, *reg))
             return false;
     }
-    return instruction->reads.count && !opcode_is(instruction, "mov") && !opcode_is_access(instruction);
+    return has_any && !opcode_is(instruction, "mov") && !opcode_is_access(instruction);
+}
+
+static bool loads_argument(const PtxFunction *function, const PtxInstruction *instruction) {
+    if (!function->is_entry || !opcode_is(instruction, "ld.param") || instruction->operands.count < 2)
+        return false;
+    LIST_EACH(base, &instruction->operands.items[1].items) {
+        LIST_EACH(parameter, &function->parameters) {
+            if (base->variable == *parameter)
+                return true;
+        }
+    }
+    return false;
 }
 
 // By register: whether it holds the kernel's data, as against addresses and thread ids.
@@ -29,11 +45,8 @@ static bool *data_registers(Arena *arena, const PtxFunction *function) {
     for (bool grew = true; grew;) {
         grew = false;
         LIST_EACH(instruction, &function->instructions) {
-            bool is_argument = function->is_entry && opcode_is(instruction, "ld.param") &&
-                               instruction->operands.count > 1 &&
-                               strstr(instruction->operands.items[1].text, function->name);
-            bool data = (opcode_is(instruction, "ld") && !is_argument) || opcode_is(instruction, "tex") ||
-                        computes_on_constants(function, instruction);
+            bool data = (opcode_is(instruction, "ld") && !loads_argument(function, instruction)) ||
+                        opcode_is(instruction, "tex") || computes_on_constants(function, instruction);
             LIST_EACH(reg, &instruction->reads)
                 data |= is_data[*reg];
             LIST_EACH(reg, &instruction->writes) {
@@ -46,22 +59,25 @@ static bool *data_registers(Arena *arena, const PtxFunction *function) {
 }
 
 // Links whatever may have written `reg` before `reader` to `link.to`.
-static void add_links(Dataflow *dataflow, Link link, const PtxInstruction *reader, uint32_t reg, int moves) {
+static void add_links(Dataflow *dataflow, const Flow *flow, Link link, const PtxInstruction *reader,
+                      uint32_t reg, int moves) {
     const PtxFunction *function = link.function;
-    const PtxInstruction *certain = ptx_definition(function, reader, reg);
-    LIST_EACH(number, &function->registers.items[reg].definitions) {
+    PtxIndexList definitions = flow_definitions(dataflow->arena, flow, reader, reg);
+    LIST_EACH(number, &definitions) {
         link.from = &function->instructions.items[*number];
-        if ((certain && link.from != certain) || opcode_is_access(link.from) || !link.from->reads.count)
+        if (opcode_is_access(link.from) ||
+            !(link.from->reads.count || computes_on_constants(function, link.from)))
             continue;
         if (!is_plain_move(link.from))
             LIST_PUSH(dataflow->arena, &dataflow->links, link);
         else if (moves)
-            add_links(dataflow, link, link.from, link.from->reads.items[0], moves - 1);
+            add_links(dataflow, flow, link, link.from, link.from->reads.items[0], moves - 1);
     }
 }
 
 static void add_function(Dataflow *dataflow, const PtxFunction *function) {
     const bool *is_data = data_registers(dataflow->arena, function);
+    Flow flow = flow_of(dataflow->arena, function);
     LIST_EACH(instruction, &function->instructions) {
         if (is_plain_move(instruction) || opcode_is(instruction, "st.global") ||
             opcode_is(instruction, "st.param"))
@@ -73,7 +89,7 @@ static void add_function(Dataflow *dataflow, const PtxFunction *function) {
                 is_repeat |= instruction->reads.items[j] == reg;
             if (!is_data[reg] || is_repeat)
                 continue;
-            add_links(dataflow, (Link){function, NULL, instruction, reg}, instruction, reg, MAX_MOVES);
+            add_links(dataflow, &flow, (Link){function, NULL, instruction, reg}, instruction, reg, MAX_MOVES);
             if (!opcode_is_access(instruction))
                 strings_add(dataflow->arena, &dataflow->opcodes,
                             instruction_class(dataflow->arena, function, instruction));

@@ -26,7 +26,7 @@ static PtxType type_of_suffix(const char *dot) {
     return (PtxType){dot[1], (unsigned)strtoul(dot + 2, NULL, 10)};
 }
 
-static bool is_literal(const PtxOperand *operand) {
+bool operand_is_literal(const PtxOperand *operand) {
     return operand->kind == PTX_OPERAND_INTEGER || operand->kind == PTX_OPERAND_FLOAT ||
            operand->kind == PTX_OPERAND_DOUBLE;
 }
@@ -35,8 +35,8 @@ const PtxOperand *constant_in_register(const PtxFunction *function, uint32_t reg
     const PtxIndexList *definitions = &function->registers.items[reg].definitions;
     const PtxInstruction *move =
         definitions->count == 1 ? &function->instructions.items[definitions->items[0]] : NULL;
-    bool is_constant =
-        move && opcode_is(move, "mov") && move->operands.count == 2 && is_literal(&move->operands.items[1]);
+    bool is_constant = move && opcode_is(move, "mov") && move->operands.count == 2 &&
+                       operand_is_literal(&move->operands.items[1]);
     return is_constant ? &move->operands.items[1] : NULL;
 }
 
@@ -48,7 +48,7 @@ static const PtxOperand *constant_operand(const PtxFunction *function, const Ptx
     const PtxOperand *operand = &instruction->operands.items[number];
     if (operand->kind == PTX_OPERAND_REGISTER)
         return constant_in_register(function, operand->index);
-    return is_literal(operand) ? operand : NULL;
+    return operand_is_literal(operand) ? operand : NULL;
 }
 
 static const char *conversion_class(Arena *arena, const char *opcode) {

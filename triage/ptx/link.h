@@ -15,6 +15,7 @@ typedef LIST_OF(Link) LinkList;
 // Whether the opcode is `name`, with or without suffixes.
 bool opcode_is(const PtxInstruction *instruction, const char *name);
 bool opcode_is_access(const PtxInstruction *instruction);
+bool operand_is_literal(const PtxOperand *operand);
 // The literal that is the register's only value, or NULL.
 const PtxOperand *constant_in_register(const PtxFunction *function, uint32_t reg);
 
