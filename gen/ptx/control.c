@@ -209,8 +209,7 @@ static void print_switch(Writer *writer, const Stmt *stmt) {
     for (size_t i = 0; i < body->count; i++) {
         if (labels[i])
             put_label(writer, labels[i]);
-        else
-            print_stmt(writer, body->items[i]);
+        print_stmt(writer, body->items[i]);
     }
     put_label(writer, end);
 }
@@ -238,6 +237,7 @@ static void print_by_kind(Writer *writer, const Stmt *stmt) {
     case STMT_IF: (is_predicated(stmt) ? predicate_arms : print_if)(writer, stmt); break;
     case STMT_LOOP: print_loop(writer, stmt); break;
     case STMT_SWITCH: print_switch(writer, stmt); break;
+    case STMT_CASE: break;
     case STMT_BREAK: jump(writer, writer->break_label); break;
     case STMT_CONTINUE: jump(writer, writer->continue_label); break;
     case STMT_RETURN: asm_return(writer, stmt); break;
@@ -271,6 +271,8 @@ static void print_stmt(Writer *writer, const Stmt *stmt) {
         writer->guard = NULL;
     }
     print_by_kind(writer, stmt);
+    // A statement may have no instruction of its own.
+    LIST_PUSH(writer->arena, &writer->lines, (Line){.text = "", .stmt = stmt});
     if (past)
         put_label(writer, past);
     asm_release(writer, mark);

@@ -59,6 +59,15 @@ static void note_targets(const Writer *writer, const LineList *lines, bool *is_t
     }
 }
 
+static void print_line(Printer *printer, const Line *line, bool is_label) {
+    buffer_puts(&printer->text, is_label ? "" : line->guard ? "    @" : "    ");
+    if (line->guard)
+        buffer_printf(&printer->text, "%s ", line->guard);
+    buffer_puts(&printer->text, line->text);
+    buffer_putc(&printer->text, '\n');
+    printer->lines++;
+}
+
 static void print_lines(Writer *writer, const LineList *lines, const bool *is_target) {
     Printer *printer = writer->printer;
     Printed *printed = printer->printed;
@@ -66,12 +75,8 @@ static void print_lines(Writer *writer, const LineList *lines, const bool *is_ta
         bool is_label = text_ends_with(line->text, ":");
         if (is_label && line->text[0] == 'B' && !is_target[strtoul(line->text + 1, NULL, 10)])
             continue;
-        buffer_puts(&printer->text, is_label ? "" : line->guard ? "    @" : "    ");
-        if (line->guard)
-            buffer_printf(&printer->text, "%s ", line->guard);
-        buffer_puts(&printer->text, line->text);
-        buffer_putc(&printer->text, '\n');
-        printer->lines++;
+        if (*line->text)
+            print_line(printer, line, is_label);
         // A statement is known by the last of its first run of lines: a store, or a branch.
         if (line->stmt && (line + 1 == lines->items + lines->count || line[1].stmt != line->stmt))
             LIST_PUSH(printer->result_arena, &printed->stmt_lines, (StmtLine){line->stmt, printer->lines});

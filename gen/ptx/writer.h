@@ -12,7 +12,7 @@
 enum { PREDICATE_BITS = 1, REGISTER_CLASSES = 5 };
 
 typedef struct {
-    const char *guard, *text; // the guard may be NULL
+    const char *guard, *text; // the guard may be NULL; an empty text only marks where its statement ends
     const Stmt *stmt;
     const Expr *operation; // whose result the line gives
 } Line;

@@ -232,7 +232,7 @@ static void every_rewrite_gives_a_sound_kernel(NO_STATE) {
     size_t rewritten[REWRITE_COUNT] = {0};
     for (uint64_t seed = 1; seed <= SEEDS; seed++) {
         Arena arena = {0};
-        Language language = seed % 2 ? LANG_CUDA : LANG_OPENCL;
+        Language language = seed % 4 == 3 ? LANG_PTX : seed % 2 ? LANG_CUDA : LANG_OPENCL;
         Recipe recipe = recipe_default(seed, 1u << language);
         recipe.size = 50;
         Evaluation before;
