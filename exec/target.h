@@ -31,6 +31,7 @@ typedef struct {
     const char *off_options;     // or else, options that do that at any level; or NULL
     const char *const *switches; // options that each turn off or replace a part of it, up to a NULL; or NULL
     const char *pass_limit;      // options that stop its optimisations after "{limit}" passes, or NULL
+    bool is_at_run; // its switches and limit act when the kernel runs, so one compile serves for all
 } Stage;
 
 typedef struct Backend Backend;

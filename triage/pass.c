@@ -139,6 +139,17 @@ static const char *first_failing_level(Runner *runner, const Trial *failure, Job
     return fails_at(runner, failure, job, target->levels) ? target->levels->name : job.level->name;
 }
 
+// NULL if that fails.
+static const JobResult *compile_once(Runner *runner, Arena *arena, const Trial *failure,
+                                     JobResult *compiled) {
+    Job job = case_job(arena, &failure->of, runner->setup.job);
+    job.compile_only = job.is_joint = true;
+    pool_run(runner->setup.pool, &job, compiled);
+    runner->compiles++;
+    runner->cpu_seconds += compiled->compile_seconds;
+    return !compiled->trouble && compiled->verdict == VERDICT_PASS ? compiled : NULL;
+}
+
 Guilt guilt_find(Runner *runner, Arena *arena, const Trial *failure, const Stage *stage) {
     const Guilt nothing = {.pass = "", .change = "", .first_level = ""};
     if (!stage || !trial_failed(failure))
@@ -150,6 +161,9 @@ Guilt guilt_find(Runner *runner, Arena *arena, const Trial *failure, const Stage
         job.stop_after = stage;
         job.compile_only = true;
     }
+    JobResult compiled = {0};
+    if (stage->is_at_run && verdict_is_of_run(failure->verdict))
+        job.compiled = compile_once(runner, arena, failure, &compiled);
     guilt.switches = curing_switches(runner, arena, failure, job, stage);
     if (stage->pass_limit) {
         job.limited = stage;
@@ -159,5 +173,6 @@ Guilt guilt_find(Runner *runner, Arena *arena, const Trial *failure, const Stage
     } else {
         guilt.first_level = first_failing_level(runner, failure, job, stage);
     }
+    result_free(&compiled);
     return runner->trouble ? nothing : guilt;
 }

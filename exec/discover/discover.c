@@ -57,9 +57,10 @@ static void run_probe(void *context, size_t index) {
     Request request = probe->request;
     request.flags.probe = true;
     request.flags.limits =
-        (Limits){.seconds = {[PHASE_SETUP] = limit, [PHASE_COMPILE] = compile_limit},
+        (Limits){.seconds = {[PHASE_SETUP] = limit, [PHASE_COMPILE] = compile_limit, [PHASE_RUN] = limit},
                  .memory_mb = {[PHASE_SETUP] = probe->starts_gpu ? 0 : POOL_MEMORY_LIMIT_MB,
-                               [PHASE_COMPILE] = POOL_MEMORY_LIMIT_MB}};
+                               [PHASE_COMPILE] = POOL_MEMORY_LIMIT_MB,
+                               [PHASE_RUN] = POOL_MEMORY_LIMIT_MB}};
     WorkerSpec spec = {.type = probe->type, .library = probe->library};
     Process process;
     if (probe->is_moot || !reply_passed(&probe->answer.reply) ||

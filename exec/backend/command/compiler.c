@@ -1,5 +1,6 @@
 #include "exec/backend/command/compiler.h"
 
+#include "exec/backend/command/runtime.h"
 #include "exec/backend/harness/harness.h"
 #include "exec/backend/options.h"
 #include "exec/discover/installed.h"
@@ -153,6 +154,7 @@ void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, 
     const Description *description = &compiler->description;
     const char *output = outputs[description->output], *joined = "";
     StringList spelled = spell_options(arena, description, options, &arch);
+    StringList variables = runtime_take_variables(arena, description, &spelled);
     LIST_EACH(option, &spelled)
         joined = arena_format(arena, "%s%s%s", joined, *joined ? " " : "", *option);
     const char *const marks[][2] = {
@@ -166,6 +168,10 @@ void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, 
         else if (words.count && strchr(words.items[0], '/'))
             words = command_located(arena, words);
         *to[i] = (StringList){0};
+        if (to[i] == &request->runner && variables.count) {
+            LIST_INSERT(arena, &variables, 0, "env");
+            *to[i] = variables;
+        }
         LIST_EACH(word, &words) {
             StringList filled = {(const char *[]){*word}, 1, 1};
             for (size_t mark = 0; mark < COUNT_OF(marks); mark++)

@@ -33,12 +33,18 @@ typedef enum {
     KEY_MAX_BLOCK,
     KEY_MAX_SHARED,
     KEY_BATCH,
+    KEY_RUNTIME_OFF,
+    KEY_FRONTEND_OFF,
+    KEY_RUNTIME_LIMIT,
+    KEY_RUNTIME_SWITCHES,
     KEY_COUNT
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "name",   "language", "compile", "output", "version", "run",         "pass-limit", "unfused",    "lacks",
-    "offers", "arch",     "watch",   "family", "stage",   "unoptimised", "max-block",  "max-shared", "batch"};
+    "name",        "language",     "compile",       "output",          "version",    "run",
+    "pass-limit",  "unfused",      "lacks",         "offers",          "arch",       "watch",
+    "family",      "stage",        "unoptimised",   "max-block",       "max-shared", "batch",
+    "runtime-off", "frontend-off", "runtime-limit", "runtime-switches"};
 static const char *const outputs[OUTPUT_COUNT] = {"ptx", "cubin", "program", "object"};
 
 bool words_mention(const StringList *words, const char *text) {
@@ -224,9 +230,28 @@ static bool read_plain_key(Arena *arena, Key key, const char *value, const Targe
     }
 }
 
+// Each word sets a variable of the runner's environment.
+static bool read_variables(Arena *arena, const IniEntry *entry, const char *marks,
+                           const Description *description, StringList *words, Error *error) {
+    if (!description->run.count && description->output != OUTPUT_PROGRAM)
+        return FAIL(error, "it is for a runner, and there is none");
+    if (!read_words(arena, entry, marks, description->here, words, error))
+        return false;
+    LIST_EACH(word, words) {
+        size_t length = strspn(*word, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_");
+        if (!length || (*word)[length] != '=' || strpbrk(*word, " \t\""))
+            return FAIL(error, "'%.80s' is not NAME=VALUE, with a name in capitals and no space or quote",
+                        *word);
+    }
+    return words->count || FAIL(error, "it sets no variable");
+}
+
 static bool read_key(Arena *arena, Key key, const IniEntry *entry, const TargetQuery *query,
                      Description *description, Error *error) {
     const char *here = description->here, *value;
+    StringList variables = {0};
+    if (key >= KEY_FRONTEND_OFF && key <= KEY_RUNTIME_SWITCHES && !description->runtime_off)
+        return FAIL(error, "it needs the key 'runtime-off'");
     switch (key) {
     case KEY_COMPILE:
         return read_words(arena, entry, "{source} {output} {options} {arch} {here}", here,
@@ -240,6 +265,19 @@ static bool read_key(Arena *arena, Key key, const IniEntry *entry, const TargetQ
     case KEY_PASS_LIMIT:
         return read_options(arena, entry, "{limit} {here}", here, &description->pass_limit, error) &&
                (strstr(description->pass_limit, "{limit}") || FAIL(error, "it has no {limit}"));
+    case KEY_FRONTEND_OFF:
+        return read_options(arena, entry, "{here}", here, &description->frontend_off, error);
+    case KEY_RUNTIME_SWITCHES:
+        return read_variables(arena, entry, "{here}", description, &description->runtime_switches, error);
+    case KEY_RUNTIME_OFF:
+    case KEY_RUNTIME_LIMIT:
+        if (!read_variables(arena, entry, key == KEY_RUNTIME_OFF ? "{here}" : "{limit} {here}", description,
+                            &variables, error))
+            return false;
+        *(key == KEY_RUNTIME_OFF ? &description->runtime_off : &description->runtime_limit) =
+            strings_join(arena, &variables, " ");
+        return key == KEY_RUNTIME_OFF || words_mention(&variables, "{limit}") ||
+               FAIL(error, "it has no {limit}");
     default:
         value = ini_value(arena, entry, error);
         return value && read_plain_key(arena, key, value, query, description, error);
@@ -275,7 +313,7 @@ static bool note_key(Arena *arena, const IniEntry *entry, const IniEntry **given
 // What the other keys ask of the compile line.
 static bool check_compile(const Description *description, Error *error) {
     const StringList *words = &description->compile;
-    bool has_options = description->pass_limit || description->unfused;
+    bool has_options = description->pass_limit || description->unfused || description->runtime_off;
     LIST_EACH(level, &description->levels)
         has_options |= *level->options != '\0';
     if (has_options && !words_mention(words, "{options}"))

@@ -13,9 +13,10 @@ typedef struct {
     const char *name, *family, *stage;
     Language language;
     Output output;
-    StringList version, compile, run;         // words; only `compile` always has some
-    const char *pass_limit, *unfused, *lacks; // or NULL
-    StringList archs, watch;
+    StringList version, compile, run;                       // words; only `compile` always has some
+    const char *pass_limit, *unfused, *lacks;               // or NULL
+    const char *frontend_off, *runtime_off, *runtime_limit; // likewise
+    StringList archs, watch, runtime_switches;
     uint32_t offers, max_block, max_shared, batch;
     LIST_OF(Level) levels; // the default first
 } Description;

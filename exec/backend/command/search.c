@@ -4,6 +4,7 @@
 #include "exec/backend/command/compiler.h"
 #include "exec/backend/command/extras.h"
 #include "exec/backend/command/failure.h"
+#include "exec/backend/command/runtime.h"
 #include "exec/backend/command/worker.h"
 #include "exec/backend/cuda/driver.h"
 #include "exec/backend/harness/harness.h"
@@ -70,12 +71,15 @@ static Request compile_request(Arena *arena, const Compiler *compiler, const cha
                                             language_probe_file(arena, description->language, &launch),
                                             asks_floats ? float_probe : ""),
                        .file_name = arena_format(arena, "k.%s", language_extension(description->language))};
+    if (runtime_has_probe(description))
+        runtime_probe(arena, &request);
     request.code_size = strlen(request.code);
     compiler_add_main(arena, compiler, &request);
     compiler_request(arena, compiler, arch,
                      arena_format(arena, "%s %s", description->levels.items[0].options, options), false,
                      &request);
-    request.runner = (StringList){0};
+    if (!runtime_has_probe(description))
+        request.runner = (StringList){0};
     return request;
 }
 
@@ -328,6 +332,9 @@ static uint32_t capabilities_of(Discovery *discovery, const Candidate *candidate
     const Probe *unfused = &discovery->probes.items[candidate->first_probe + ASK_UNFUSED];
     uint32_t has = CAPABILITIES_USUAL | description->offers, lost = *ptx ? lost_to_ptx(ptx) : 0;
     has |= has & CAPABILITY_EXACT_FLOATS ? CAPABILITY_EXACT_DOUBLES : 0;
+    // SYCL promises sub-groups, and reads a texture as plain memory. The device may take the rest away.
+    if (runtime_has_probe(description))
+        has |= CAPABILITY_DOUBLES | CAPABILITIES_EXACT | CAPABILITY_IMAGES | CAPABILITY_SUBGROUPS;
     if (description->language == LANG_CUDA) {
         // The language promises these. Only a runner that says so makes textures.
         has |= CAPABILITY_DOUBLES | CAPABILITIES_EXACT | CAPABILITY_SM80 | CAPABILITY_SM90 |
@@ -366,6 +373,8 @@ static const char *lower_case(Arena *arena, const char *name) {
 }
 
 static void set_stages(Arena *arena, const Description *description, Target *target) {
+    if (runtime_set_stages(arena, description, target))
+        return;
     if (target->only_compiles && !description->stage && target_find_level(target, OPENCL_OFF_LEVEL)) {
         Stage *pair = opencl_set_stages(arena, target);
         pair[0].pass_limit = pair[1].pass_limit = description->pass_limit;
@@ -399,13 +408,16 @@ static void add_target(Discovery *discovery, const Candidate *candidate, Target 
     target.weight = (candidate->given ? 8 : candidate->compiler.prefix ? 4 : 0.5) * (gpu ? 5 : 1);
     target.interpreted = !gpu && runs_on_nvidia(description) && description->output == OUTPUT_PTX;
     target.only_compiles = !gpu && !target.interpreted && !description->run.count;
-    target.device = target.interpreted     ? PTX_INTERPRETER
-                    : target.only_compiles ? NO_DEVICE
-                    : gpu                  ? arena_strdup(arena, gpu->name)
-                                           : "its own runner";
-    target.driver = gpu ? arena_strdup(arena, gpu->driver) : "";
+    // A program may have said which device it has.
+    if (!target.device) {
+        target.device = target.interpreted     ? PTX_INTERPRETER
+                        : target.only_compiles ? NO_DEVICE
+                        : gpu                  ? arena_strdup(arena, gpu->name)
+                                               : "its own runner";
+        target.driver = gpu ? arena_strdup(arena, gpu->driver) : "";
+        target.is_cpu = description->run.count > 0; // for all that is known
+    }
     target.is_gpu = gpu != NULL;
-    target.is_cpu = description->run.count > 0; // for all that is known
     target.device_index = gpu ? gpu->device_index : 0;
     target.device_memory = gpu ? gpu->memory : 0;
     set_stages(arena, description, &target);
@@ -461,6 +473,11 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
             cause = answer->reply.outcome.detail;
         else if (description->output == OUTPUT_PTX && !strstr(ptx, ".target "))
             cause = "its output is not PTX";
+        if (cause && runtime_has_probe(description) && answer->spent[PHASE_RUN] > 0)
+            return refuse(discovery, candidate,
+                          arena_format(arena, "it cannot run a trivial kernel: %s: %.*s", cause,
+                                       (int)strcspn(log_of(&probes[ASK_FIRST_ARCH + i]), "\n"),
+                                       log_of(&probes[ASK_FIRST_ARCH + i])));
         if (cause)
             return refuse(discovery, candidate,
                           arena_format(arena, "it cannot compile a trivial kernel: %s", cause));
@@ -468,6 +485,9 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
         target.capabilities =
             capabilities_of(discovery, candidate, target.arch, ptx) &
             ~extras_refused(&probes[ASK_FIRST_ARCH + candidate->archs.count + i * OPENCL_EXTRA_COUNT]);
+        if (runtime_has_probe(description) && !runtime_read_device(arena, &answer->reply, &target))
+            return refuse(discovery, candidate,
+                          "its device has no name, no groups or under 1 KiB of local memory");
         target.quick_seconds = 1 + 4 * answer->spent[PHASE_COMPILE];
         size_t before = discovery->targets.count;
         LIST_EACH(gpu, &gpus)
