@@ -9,6 +9,7 @@
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 #include <ctype.h>
 
@@ -165,6 +166,15 @@ static bool add_targets(Discovery *discovery) {
 
 // ---- Jobs ----
 
+// llvmpipe makes machine code during the launch, so a fault in a library is its compiler's. A user's kernel
+// may have damaged the library's memory.
+static bool is_crash_of_llvmpipe(const Job *job, const Reply *reply) {
+    const char *log = buffer_text(&reply->parts[PART_LOG]);
+    return reply->outcome.verdict == VERDICT_KERNEL_CRASH && !job->users_kernel &&
+           text_starts_with(job->target->device, "llvmpipe") &&
+           (strstr(log, "\n" CRASH_SITE_SIGN " ") || strstr(log, "LLVM ERROR: "));
+}
+
 static void run(Steps *steps) {
     const Job *job = steps->job;
     const Target *target = job->target;
@@ -198,6 +208,8 @@ static void run(Steps *steps) {
         ptx_interpret(steps);
     } else if (steps_take(steps, &need)) {
         oclgrind_notice_fatal_error(steps);
+    } else if (is_crash_of_llvmpipe(job, reply)) {
+        reply->outcome.verdict = VERDICT_COMPILER_CRASH;
     } else if (steps->was_used && steps->answer.died && pocl_may_run_old_kernels(target) &&
                (reply->outcome.verdict == VERDICT_KERNEL_CRASH ||
                 reply->outcome.verdict == VERDICT_KERNEL_HANG)) {

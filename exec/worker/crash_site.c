@@ -42,8 +42,10 @@ static void report_site(int number) {
     Dl_info own = {0}, object;
     (void)dladdr(&in_worker, &own);
     for (int i = 0; i < count && shown < FRAMES_SHOWN; i++) {
-        if (!dladdr(frames[i], &object) || object.dli_fbase == own.dli_fbase ||
-            library_is_in_every_crash(basename(object.dli_fname)))
+        // Code in no library is a kernel's, and its callers are not at fault.
+        if (!dladdr(frames[i], &object))
+            break;
+        if (object.dli_fbase == own.dli_fbase || library_is_in_every_crash(basename(object.dli_fname)))
             continue;
         put(shown++ ? "" : "\n" CRASH_SITE_SIGN);
         put_frame(&object, frames[i]);

@@ -141,20 +141,39 @@ static void test_cancelling(void **state) {
     assert_true(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
 }
 
+static void test_llvmpipe_compiles_at_the_launch(void **state) {
+    Bench *bench = *state;
+    Job job = bench_job(bench, WITH_FAULT("LATE_SEGV"));
+    Target *llvmpipe = arena_copy(&bench->arena, job.target, 1, sizeof *job.target);
+    llvmpipe->device = "llvmpipe";
+    job.target = llvmpipe;
+    // Otherwise the worker would wait for POCL's code.
+    assert_int_equal(setenv("STANDIN_ICD_PLATFORM", "rusticl", 1), 0);
+    bench_expect(bench, job, VERDICT_COMPILER_CRASH);
+    job.users_kernel = true;
+    bench_expect(bench, job, VERDICT_KERNEL_CRASH);
+    assert_int_equal(unsetenv("STANDIN_ICD_PLATFORM"), 0);
+}
+
 int main(int argc, char **argv) {
     if (worker_requested(argc, argv))
         return worker_main(argc, argv);
-    static const char *const faults[] = {"CRASH",  "SEGV",    "EXIT",     "HANG", "BLOCK",
-                                         "MEMORY", "CHATTER", "NO_SPACE", "KILL", "STALE"};
+    static const char *const faults[] = {"CRASH",   "SEGV",     "EXIT", "HANG",  "BLOCK",    "MEMORY",
+                                         "CHATTER", "NO_SPACE", "KILL", "STALE", "LATE_SEGV"};
     Bench *bench = bench_create("cl:pocl", STANDIN_ICD);
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         setenv(arena_format(&bench->arena, "STANDIN_ICD_%s", faults[i]),
                arena_format(&bench->arena, " %s ", faults[i]), 1);
 #define TEST(name) cmocka_unit_test_prestate_setup_teardown(name, set_up, NULL, bench)
     const struct CMUnitTest tests[] = {
-        TEST(test_runs_and_judges), TEST(test_compiler_crashes),      TEST(test_compiler_hangs),
-        TEST(test_kernel_faults),   TEST(test_trouble_is_no_verdict), TEST(test_which_workers_are_reused),
+        TEST(test_runs_and_judges),
+        TEST(test_compiler_crashes),
+        TEST(test_compiler_hangs),
+        TEST(test_kernel_faults),
+        TEST(test_trouble_is_no_verdict),
+        TEST(test_which_workers_are_reused),
         TEST(test_cancelling),
+        TEST(test_llvmpipe_compiles_at_the_launch),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     bench_destroy(bench);

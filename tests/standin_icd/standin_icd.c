@@ -9,6 +9,7 @@
 //     STANDIN_ICD_BLOCK     a deadlock                 STANDIN_ICD_KILL      SIGKILL, as from outside
 //     STANDIN_ICD_LITTER    a file is left in the current folder
 //     STANDIN_ICD_STALE     the build fails, unless it is the first of its process
+//     STANDIN_ICD_LATE_SEGV SIGSEGV in the library, at the launch
 //     STANDIN_ICD_LAUNCH    the kernel runs, and its event says that it failed
 //
 //     STANDIN_ICD_REWRITE           lines of OLD=>NEW: each OLD in the source becomes NEW
@@ -227,6 +228,8 @@ static cl_int get_platform_info(cl_platform_id id, cl_platform_info key, size_t 
 static cl_int enqueue_kernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t *offset,
                              const size_t *global, const size_t *local, cl_uint waits,
                              const cl_event *awaited, cl_event *event) {
+    if (is_due("LATE_SEGV"))
+        segv();
     size_t threads = 1;
     char *extents = (char *)setting("EXTENTS");
     for (cl_uint axis = 0; local && axis < rank; threads *= local[axis++])

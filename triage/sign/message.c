@@ -18,6 +18,7 @@ static const struct {
     {"Assertion failed", true},
     {"LLVM ERROR: ", true},
     {"UNREACHABLE executed", true},
+    {"panicked at ", true},
     {"what():", false},
     {"terminate called", true},
     {"Internal Compiler Error", true},
