@@ -56,7 +56,7 @@ test_a_bad_description_names_its_line() {
     expect_status 2 lanesmith devices "${MINE[@]}"
     expect_stderr "has no 'output'"
     expect_status 2 lanesmith devices --compiler nvvc
-    expect_stderr "shipped description: clang-cuda, nvcc"
+    expect_stderr "shipped description: clang-amdgpu, clang-cuda, "
 }
 
 test_a_missing_or_broken_compiler_cannot_be_tested() {

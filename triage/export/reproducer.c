@@ -208,6 +208,11 @@ static void append_extended_kernel(Buffer *out, const Bucket *bucket, const Sigh
     buffer_printf(out, "\n\n#include <cstdio>\n%s\nint main() {\n", without_header(example->kernel));
     append_array(out, "input", &example->input);
     append_array(out, "expected", &example->expected);
+    const uint32_t *block = example->block, *grid = example->grid;
+    if (harness_for(sighting)->takes_launch)
+        buffer_printf(
+            out, "    const dim3 block(%u, %u, %u), grid(%u, %u, %u);\n    const bool has_texture = %s;\n",
+            block[0], block[1], block[2], grid[0], grid[1], grid[2], example->texture ? "true" : "false");
     buffer_puts(out, (const char *)harness_for(sighting)->code);
     arena_free(&arena);
 }

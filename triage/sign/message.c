@@ -16,6 +16,7 @@ static const struct {
     {"Assertion `", true},
     {"Assertion '", true},
     {"Assertion failed", true},
+    {"Bad machine code: ", true}, // the verifier then only counts its errors
     {"LLVM ERROR: ", true},
     {"UNREACHABLE executed", true},
     {"panicked at ", true},

@@ -9,6 +9,8 @@
 #include "util/kernel_file.h"
 #include "util/text.h"
 
+#include <libgen.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,8 +49,9 @@ StringList command_located(Arena *arena, StringList words) {
 }
 
 StringList compiler_command(Arena *arena, const Compiler *compiler, StringList words) {
-    if (!compiler->prefix || !words.count)
-        return command_located(arena, words);
+    words = compiler->prefix ? words : command_located(arena, words);
+    if (!words.count || (!compiler->prefix && !compiler->variables.count))
+        return words;
     StringList all = {0};
     LIST_PUSH(arena, &all, "env");
     LIST_EACH(setting, &compiler->variables)
@@ -79,6 +82,20 @@ static bool locate_command(Arena *arena, Compiler *compiler, const StringList *w
     return true;
 }
 
+// The patterns start from the folder that holds the compiler's bin/.
+static void find_variable(Arena *arena, Compiler *compiler) {
+    const StringList *find = &compiler->description.find;
+    if (!find->count || getenv(find->items[0]))
+        return;
+    const char *prefix = dirname(dirname(arena_strdup(arena, compiler->files.items[0])));
+    StringList found = {0};
+    for (size_t i = 1; i < find->count; i++)
+        paths_matching(arena, prefix, find->items[i], &found);
+    if (found.count)
+        LIST_INSERT(arena, &compiler->variables, 0,
+                    arena_format(arena, "%s=%s", find->items[0], found.items[0]));
+}
+
 bool compiler_locate(Arena *arena, Compiler *compiler, Error *error) {
     const Description *description = &compiler->description;
     if (compiler->prefix)
@@ -87,6 +104,7 @@ bool compiler_locate(Arena *arena, Compiler *compiler, Error *error) {
         !locate_command(arena, compiler, &description->run, error) ||
         !locate_command(arena, compiler, &description->version, error))
         return false;
+    find_variable(arena, compiler);
     LIST_EACH(path, &description->watch) {
         if (access(*path, F_OK) != 0)
             return FAIL(error, "%s, which it watches, is not found", *path);

@@ -27,6 +27,7 @@ typedef enum {
     KEY_OFFERS,
     KEY_ARCH,
     KEY_WATCH,
+    KEY_FIND,
     KEY_FAMILY,
     KEY_STAGE,
     KEY_UNOPTIMISED,
@@ -41,10 +42,10 @@ typedef enum {
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "name",        "language",     "compile",       "output",          "version",    "run",
-    "pass-limit",  "unfused",      "lacks",         "offers",          "arch",       "watch",
-    "family",      "stage",        "unoptimised",   "max-block",       "max-shared", "batch",
-    "runtime-off", "frontend-off", "runtime-limit", "runtime-switches"};
+    "name",          "language",        "compile",   "output",     "version", "run",         "pass-limit",
+    "unfused",       "lacks",           "offers",    "arch",       "watch",   "find",        "family",
+    "stage",         "unoptimised",     "max-block", "max-shared", "batch",   "runtime-off", "frontend-off",
+    "runtime-limit", "runtime-switches"};
 static const char *const outputs[OUTPUT_COUNT] = {"ptx", "cubin", "program", "object"};
 
 bool words_mention(const StringList *words, const char *text) {
@@ -203,7 +204,7 @@ static bool read_plain_key(Arena *arena, Key key, const char *value, const Targe
     case KEY_NAME: return check_name(description->name = value, error);
     case KEY_FAMILY: return check_name(description->family = value, error);
     case KEY_STAGE: return check_name(description->stage = value, error);
-    case KEY_LANGUAGE: return read_language(arena, value, &description->language, error);
+    case KEY_LANGUAGE: return true;
     case KEY_OUTPUT:
         if (!choose(arena, "output", value, outputs, OUTPUT_COUNT, &index, error))
             return false;
@@ -216,6 +217,10 @@ static bool read_plain_key(Arena *arena, Key key, const char *value, const Targe
                 return FAIL(error, "'%.80s' is no capability, such as doubles, exact-floats or images",
                             *name);
         return true;
+    case KEY_FIND:
+        description->find = names;
+        return (names.count > 1 && !strpbrk(names.items[0], "=/")) ||
+               FAIL(error, "it takes a variable's name, and then patterns");
     case KEY_ARCH: description->archs = names; return true;
     case KEY_UNOPTIMISED: return mark_unoptimised(description, &names, error);
     case KEY_MAX_BLOCK:
@@ -300,13 +305,39 @@ static bool add_level(Arena *arena, const IniEntry *entry, Description *descript
            FAIL(error, "there are more than %d levels", MOST_LEVELS);
 }
 
-static bool note_key(Arena *arena, const IniEntry *entry, const IniEntry **given, Error *error) {
-    size_t key;
-    if (!choose(arena, "key", entry->name, keys, KEY_COUNT, &key, error))
+// The last row has the keys that name no language.
+typedef const IniEntry *Given[LANG_COUNT + 1][KEY_COUNT];
+
+static bool note_key(Arena *arena, const IniEntry *entry, Given given, Error *error) {
+    size_t key, length = strcspn(entry->name, ".");
+    Language language = LANG_COUNT;
+    if (!choose(arena, "key", arena_strndup(arena, entry->name, length), keys, KEY_COUNT, &key, error) ||
+        (entry->name[length] && !read_language(arena, entry->name + length + 1, &language, error)))
         return false;
-    if (given[key] && strcmp(given[key]->text, entry->text) != 0)
-        return FAIL(error, "%s is already set on line %d", keys[key], given[key]->line);
-    given[key] = entry;
+    if (key == KEY_LANGUAGE && language < LANG_COUNT)
+        return FAIL(error, "language cannot depend on the language");
+    const IniEntry **earlier = &given[language][key];
+    if (*earlier && strcmp((*earlier)->text, entry->text) != 0)
+        return FAIL(error, "%s is already set on line %d", entry->name, (*earlier)->line);
+    *earlier = entry;
+    return true;
+}
+
+static bool read_languages(Arena *arena, Given given, LanguageSet *languages, Error *error) {
+    const IniEntry *entry = given[LANG_COUNT][KEY_LANGUAGE];
+    const char *value = ini_value(arena, entry, error);
+    StringList names = text_split(arena, value ? value : "", ", \t");
+    for (size_t i = 0; i < MAX_OF(names.count, (size_t)1); i++) {
+        Language language;
+        if (!value || !read_language(arena, names.count ? names.items[i] : "", &language, error))
+            return FAIL(error, "%s: language: %s", entry->place, error->message);
+        *languages |= 1U << language;
+    }
+    for (Language language = 0; language < LANG_COUNT; language++)
+        for (Key key = 0; key < KEY_COUNT; key++)
+            if (given[language][key] && !(*languages >> language & 1))
+                return FAIL(error, "%s: %s is not one of its languages", given[language][key]->place,
+                            language_name(language));
     return true;
 }
 
@@ -323,33 +354,60 @@ static bool check_compile(const Description *description, Error *error) {
     return true;
 }
 
-bool description_read(Arena *arena, const char *path, const TargetQuery *query, Description *description,
+// `start` is the place of the first entry.
+static bool read_keys(Arena *arena, const IniEntry *const *given, const char *start, const TargetQuery *query,
+                      Description *description, Error *error) {
+    for (Key key = 0; key < KEY_COUNT; key++)
+        if (given[key] && !read_key(arena, key, given[key], query, description, error))
+            return FAIL(error, "%s: %s: %s", given[key]->place, keys[key], error->message);
+    for (Key key = 0; key <= KEY_OUTPUT; key++)
+        if (!given[key])
+            return FAIL(error, "%s: [compiler] has no '%s'", start, keys[key]);
+    if (description->output == OUTPUT_PROGRAM && !description->run.count)
+        LIST_PUSH(arena, &description->run, "{output}");
+    return check_compile(description, error) ||
+           FAIL(error, "%s: compile: %s", given[KEY_COMPILE]->place, error->message);
+}
+
+bool description_read(Arena *arena, const char *path, const TargetQuery *query, DescriptionList *descriptions,
                       Error *error) {
     static const char *const sections[] = {"compiler", "levels", NULL};
     IniEntryList entries = {0};
     if (!ini_file_read(arena, path, sections, &entries, error))
         return false;
     const char *here = path_resolve(arena, dirname(arena_strdup(arena, path)));
-    *description = (Description){.path = path, .here = here ? here : "."};
-    const IniEntry *given[KEY_COUNT] = {0};
+    Description common = {.path = path, .here = here ? here : "."};
+    Given given = {0};
     LIST_EACH(entry, &entries) {
-        description->hash = hash_text(hash_text(description->hash, entry->name), entry->text);
+        common.hash = hash_text(hash_text(common.hash, entry->name), entry->text);
         if (!(entry->section == sections[0] ? note_key(arena, entry, given, error)
-                                            : add_level(arena, entry, description, error)))
+                                            : add_level(arena, entry, &common, error)))
             return FAIL(error, "%s: %s", entry->place, error->message);
     }
-    if (!description->levels.count)
-        LIST_PUSH(arena, &description->levels, (Level){.name = "default", .options = ""});
-    description->levels.items[0].is_default = true;
-    for (Key key = 0; key < KEY_COUNT; key++)
-        if (given[key] && !read_key(arena, key, given[key], query, description, error))
-            return FAIL(error, "%s: %s: %s", given[key]->place, keys[key], error->message);
-    for (Key key = 0; key <= KEY_OUTPUT; key++)
-        if (!given[key])
-            return FAIL(error, "%s:%d: [compiler] has no '%s'", path, entries.count ? entries.items->line : 1,
-                        keys[key]);
-    if (description->output == OUTPUT_PROGRAM && !description->run.count)
-        LIST_PUSH(arena, &description->run, "{output}");
-    return check_compile(description, error) ||
-           FAIL(error, "%s: compile: %s", given[KEY_COMPILE]->place, error->message);
+    if (!common.levels.count)
+        LIST_PUSH(arena, &common.levels, (Level){.name = "default", .options = ""});
+    common.levels.items[0].is_default = true;
+    const char *start = arena_format(arena, "%s:%d", path, entries.count ? entries.items->line : 1);
+    LanguageSet languages = 0;
+    if (!given[LANG_COUNT][KEY_LANGUAGE])
+        languages = 1; // any will do to find what else is wrong
+    else if (!read_languages(arena, given, &languages, error))
+        return false;
+    for (Language language = 0; language < LANG_COUNT; language++) {
+        if (!(languages >> language & 1))
+            continue;
+        for (Key key = 0; key < KEY_COUNT; key++)
+            given[language][key] = given[language][key] ? given[language][key] : given[LANG_COUNT][key];
+        Description each = common;
+        each.language = language;
+        each.levels.items = arena_copy(arena, common.levels.items, common.levels.count, sizeof(Level));
+        if (!read_keys(arena, given[language], start, query, &each, error))
+            return false;
+        if (languages != 1U << language) {
+            each.family = each.family ? each.family : each.name;
+            each.name = arena_format(arena, "%s-%s", each.name, language_name(language));
+        }
+        LIST_PUSH(arena, descriptions, each);
+    }
+    return true;
 }

@@ -17,12 +17,14 @@ typedef struct {
     const char *pass_limit, *unfused, *lacks;               // or NULL
     const char *frontend_off, *runtime_off, *runtime_limit; // likewise
     StringList archs, watch, runtime_switches;
+    StringList find; // a variable, and patterns for its value; or nothing
     uint32_t offers, max_block, max_shared, batch;
     LIST_OF(Level) levels; // the default first
 } Description;
+typedef LIST_OF(Description) DescriptionList;
 
-// The error starts with the file and line.
-bool description_read(Arena *arena, const char *path, const TargetQuery *query, Description *description,
+// Gives one for each of its languages. The error starts with the file and line.
+bool description_read(Arena *arena, const char *path, const TargetQuery *query, DescriptionList *descriptions,
                       Error *error);
 // Whether one of the words holds the text, such as "{arch}".
 bool words_mention(const StringList *words, const char *text);

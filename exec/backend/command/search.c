@@ -35,7 +35,8 @@ typedef struct {
     Compiler compiler;
     const char *given; // the query's string that named it, or NULL
     StringList archs;  // one at least; "" where the compile line has no {arch}
-    bool is_spare;     // it is PATH's, and there is an installed one too
+    bool is_shipped;
+    bool is_spare; // it is PATH's, and there is an installed one too
     size_t first_probe;
 } Candidate;
 
@@ -185,6 +186,7 @@ static bool is_listed(const Discovery *discovery, const Candidate *candidate) {
     LIST_EACH(probe, &discovery->probes) {
         const Compiler *other = probe->type == &command_worker ? probe->context : NULL;
         if (other && other->description.hash == compiler->description.hash &&
+            other->description.language == compiler->description.language &&
             strcmp(other->description.here, compiler->description.here) == 0 &&
             strcmp(real_program(discovery->arena, other), real_program(discovery->arena, compiler)) == 0)
             return true;
@@ -220,27 +222,40 @@ static bool is_of_use(const Discovery *discovery, const Description *description
 }
 
 // A shipped description stands for each installed copy of its program, and then for PATH's.
-static bool add_description(Discovery *discovery, const char *path, const char *given, bool takes_path) {
+static bool add_description(Discovery *discovery, const Description *description, const char *given,
+                            bool takes_path) {
     Arena *arena = discovery->arena;
-    Candidate candidate = {.given = given};
-    Description *description = &candidate.compiler.description;
-    Error error;
-    if (!description_read(arena, path, discovery->query, description, &error))
-        return !given || DISCOVERY_REFUSE(discovery, given, "%s", error.message);
-    if (!given && !is_of_use(discovery, description))
-        return true;
     const char *shipped = discovery->query->descriptions, *program = command_program(&description->compile);
     shipped = shipped ? path_resolve(arena, shipped) : NULL;
-    StringList prefixes =
-        shipped && strcmp(shipped, description->here) == 0 ? installed_prefixes(arena) : (StringList){0};
+    Candidate candidate = {.compiler.description = *description,
+                           .given = given,
+                           .is_shipped = shipped && strcmp(shipped, description->here) == 0};
+    StringList prefixes = candidate.is_shipped ? installed_prefixes(arena) : (StringList){0};
     LIST_EACH(prefix, &prefixes) {
         if (access(arena_format(arena, "%s/bin/%s", *prefix, program), X_OK) != 0)
             continue;
-        if (!add_candidate(discovery, (Candidate){{*description, .prefix = *prefix}, .given = given}))
+        if (!add_candidate(
+                discovery,
+                (Candidate){{*description, .prefix = *prefix}, .given = given, .is_shipped = true}))
             return false;
         candidate.is_spare = true;
     }
     return !takes_path || add_candidate(discovery, candidate);
+}
+
+static bool add_file(Discovery *discovery, const char *path, const char *given, bool takes_path) {
+    DescriptionList descriptions = {0};
+    Error error;
+    if (!description_read(discovery->arena, path, discovery->query, &descriptions, &error))
+        return !given || DISCOVERY_REFUSE(discovery, given, "%s", error.message);
+    bool is_any_of_use = false;
+    LIST_EACH(description, &descriptions)
+        is_any_of_use |= is_of_use(discovery, description);
+    LIST_EACH(description, &descriptions)
+        if ((is_of_use(discovery, description) || (given && !is_any_of_use)) &&
+            !add_description(discovery, description, given, takes_path))
+            return false;
+    return true;
 }
 
 bool command_search(Discovery *discovery) {
@@ -249,12 +264,12 @@ bool command_search(Discovery *discovery) {
     if (query->descriptions && !query->compilers.count)
         paths_matching(discovery->arena, query->descriptions, "*.ini", &shipped);
     LIST_EACH(path, &shipped)
-        if (!add_description(discovery, *path, NULL,
-                             !query->nvrtc.count && strcmp(basename(*path), FOUND_UNASKED ".ini") == 0))
+        if (!add_file(discovery, *path, NULL,
+                      !query->nvrtc.count && strcmp(basename(*path), FOUND_UNASKED ".ini") == 0))
             return false;
     const char *path;
     LIST_EACH(given, &query->compilers)
-        if (!find_description(discovery, *given, &path) || !add_description(discovery, path, *given, true))
+        if (!find_description(discovery, *given, &path) || !add_file(discovery, path, *given, true))
             return false;
     return true;
 }
@@ -318,12 +333,12 @@ static uint32_t lost_to_ptx(const char *ptx) {
 
 // What was asked for, or else what the PTX or the compile line says. "" if nothing does.
 static const char *arch_of(Arena *arena, const Description *description, const char *asked, const char *ptx) {
-    const char *at = strstr(ptx, ".target sm_");
+    const char *at = strstr(ptx, ".target sm_"), *stem = description->language == LANG_HIP ? "gfx" : "sm_";
     at = at ? at + strlen(".target ") : NULL;
     LIST_EACH(word, &description->compile)
-        at = at ? at : strstr(*word, "sm_");
-    at = at ? at : strstr(description->levels.items[0].options, "sm_");
-    return *asked || !at ? asked : arena_strndup(arena, at, 3 + strspn(at + 3, "0123456789af"));
+        at = at ? at : strstr(*word, stem);
+    at = at ? at : strstr(description->levels.items[0].options, stem);
+    return *asked || !at ? asked : arena_strndup(arena, at, 3 + strspn(at + 3, "0123456789acf"));
 }
 
 static uint32_t capabilities_of(Discovery *discovery, const Candidate *candidate, const char *arch,
@@ -343,6 +358,11 @@ static uint32_t capabilities_of(Discovery *discovery, const Candidate *candidate
         lost |= description->unfused || (!unfused->is_moot && reply_passed(&unfused->answer.reply))
                     ? 0
                     : CAPABILITY_UNFUSED;
+    }
+    if (description->language == LANG_HIP) {
+        // Warp reductions are made of shuffles there.
+        has |= CAPABILITY_DOUBLES | CAPABILITIES_EXACT | CAPABILITY_WARP_REDUCE;
+        lost |= lost_to_amd_arch(arch);
     }
     const char *options = "";
     LIST_EACH(word, &description->compile)
@@ -435,6 +455,28 @@ static bool fits_gpu(const Description *description, const char *arch, const Dev
                                                                                : true);
 }
 
+// Whether the file's compiler passed the trivial kernel in any language: for `arch`, or if that is NULL for
+// any.
+static bool compiles_any(const Discovery *discovery, const Candidate *candidate, const char *arch) {
+    LIST_EACH(probe, &discovery->probes) {
+        const Candidate *other = probe->type == &command_worker ? probe->context : NULL;
+        if (!other || other->compiler.description.path != candidate->compiler.description.path ||
+            strcmp(other->compiler.files.items[0], candidate->compiler.files.items[0]) != 0)
+            continue;
+        size_t i = (size_t)(probe - discovery->probes.items) - other->first_probe - ASK_FIRST_ARCH;
+        if (i < other->archs.count && reply_passed(&probe->answer.reply) &&
+            (!arch || strcmp(arch, other->archs.items[i]) == 0))
+            return true;
+    }
+    return false;
+}
+
+// A shipped description is for all releases of its compiler, and an old one lacks some of what it lists.
+static bool may_skip(const Discovery *discovery, const Candidate *candidate, const char *arch) {
+    bool is_users = candidate->archs.items != candidate->compiler.description.archs.items;
+    return candidate->is_shipped && compiles_any(discovery, candidate, is_users ? arch : NULL);
+}
+
 static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
     Arena *arena = discovery->arena;
     Compiler *compiler = &candidate->compiler;
@@ -465,6 +507,8 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
         .library_file = compiler->files.items[0],
         .own = compiler};
     DeviceList gpus = gpus_found(discovery);
+    StringList skipped = {0};
+    const char *why_skipped = NULL;
     for (size_t i = 0; i < candidate->archs.count; i++) {
         Answer *answer = &probes[ASK_FIRST_ARCH + i].answer;
         command_judge(arena, NULL, &answer->reply);
@@ -478,6 +522,11 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
                           arena_format(arena, "it cannot run a trivial kernel: %s: %.*s", cause,
                                        (int)strcspn(log_of(&probes[ASK_FIRST_ARCH + i]), "\n"),
                                        log_of(&probes[ASK_FIRST_ARCH + i])));
+        if (!reply_passed(&answer->reply) && may_skip(discovery, candidate, candidate->archs.items[i])) {
+            LIST_PUSH(arena, &skipped, candidate->archs.items[i]);
+            why_skipped = why_skipped ? why_skipped : cause;
+            continue;
+        }
         if (cause)
             return refuse(discovery, candidate,
                           arena_format(arena, "it cannot compile a trivial kernel: %s", cause));
@@ -496,6 +545,9 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
         if (description->output == OUTPUT_PTX || discovery->targets.count == before)
             add_target(discovery, candidate, target, NULL);
     }
+    if (skipped.count)
+        DISCOVERY_NOTE(discovery, "skipped %s %s for %s: %s", description->name, target.version,
+                       strings_join(arena, &skipped, ", "), why_skipped);
     return true;
 }
 

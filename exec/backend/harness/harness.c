@@ -60,6 +60,8 @@ static void command_define(Buffer *out, const Sighting *sighting) {
     buffer_printf(out, "language=%s kernel=%s\ncompile=", language_name(sighting->language),
                   language_words(sighting->language)->kernel_file);
     text_append_shell_word(out, sighting->compile_line);
+    buffer_puts(out, "\ntrivial=");
+    text_append_shell_word(out, language_facts(sighting->language)->probe);
     buffer_puts(out, "\nrun=");
     text_append_shell_word(out, sighting->run_line);
     buffer_putc(out, '\n');
@@ -85,7 +87,7 @@ static const Harness opencl_harness = {
     opencl_advise,
     "--icd",
     "OCL_ICD_VENDORS",
-    false};
+    .extends_kernel = false};
 
 static const Harness nvrtc_harness = {
     "repro.cu",
@@ -101,7 +103,7 @@ static const Harness nvrtc_harness = {
     cuda_advise,
     "--nvrtc",
     "REPRO_NVRTC",
-    false};
+    .extends_kernel = false};
 
 static const Harness command_harness = {"repro.sh",
                                         "sh repro.sh",
@@ -114,14 +116,18 @@ static const Harness command_harness = {"repro.sh",
                                         command_advise,
                                         "--compiler",
                                         NULL,
-                                        false};
+                                        .extends_kernel = false};
 
-static void sycl_advise(Buffer *out, const Sighting *sighting) {
+static void advise_on_status(Buffer *out, const Sighting *sighting) {
     if (sighting->kind == VERDICT_WRONG_CODE)
         buffer_puts(out, "It exits with 1 if the bug shows, 0 if it does not, and 3 if it cannot run.");
     else
         buffer_printf(out, "The bug shows when it is %s.",
                       verdict_is_of_compile(sighting->kind) ? "built" : "run");
+}
+
+static void sycl_advise(Buffer *out, const Sighting *sighting) {
+    advise_on_status(out, sighting);
     buffer_puts(out, " It takes SYCL's default device, which `ONEAPI_DEVICE_SELECTOR` chooses in DPC++.");
 }
 
@@ -133,6 +139,20 @@ static const Harness sycl_harness = {.file = "repro.cpp",
                                      .flag = "--compiler",
                                      .extends_kernel = true};
 
+static void hip_advise(Buffer *out, const Sighting *sighting) {
+    advise_on_status(out, sighting);
+    buffer_puts(out, " It takes HIP's first device, which `HIP_VISIBLE_DEVICES` chooses.");
+}
+
+static const Harness hip_harness = {.file = "repro.hip",
+                                    .command = "hipcc repro.hip -o repro && ./repro",
+                                    .code = TEMPLATE_HIP,
+                                    .interpreted = "",
+                                    .advise = hip_advise,
+                                    .flag = "--compiler",
+                                    .extends_kernel = true,
+                                    .takes_launch = true};
+
 // A compile that only makes an object or SPIR-V needs the script.
 static bool builds_program(const Sighting *sighting) {
     return !strstr(sighting->compile_line, "./output.");
@@ -141,6 +161,8 @@ static bool builds_program(const Sighting *sighting) {
 const Harness *harness_for(const Sighting *sighting) {
     if (sighting->language == LANG_SYCL && builds_program(sighting))
         return &sycl_harness;
+    if (sighting->language == LANG_HIP && builds_program(sighting))
+        return &hip_harness;
     return text_starts_with(sighting->target, "cmd:") ? &command_harness
            : sighting->language == LANG_OPENCL        ? &opencl_harness
                                                       : &nvrtc_harness;

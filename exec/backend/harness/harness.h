@@ -49,6 +49,7 @@ typedef struct {
     // The third form: the kernel's own source, its words as constants, and `code`. The compile line builds
     // it, and `command` only stands in where that was not published.
     bool extends_kernel;
+    bool takes_launch; // as the constants `block`, `grid` and `has_texture`
 } Harness;
 
 const Harness *harness_for(const Sighting *sighting);
@@ -75,4 +76,4 @@ void harness_define_text(Buffer *out, const char *name, const char *text);
 
 // The files of templates/, which the build turns into strings.
 extern const unsigned char TEMPLATE_INCLUDES[], TEMPLATE_COMMON[], TEMPLATE_OPENCL[], TEMPLATE_CUDA[],
-    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[], TEMPLATE_HIP_MAIN[];
+    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[], TEMPLATE_HIP[], TEMPLATE_HIP_MAIN[];
