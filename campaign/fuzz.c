@@ -50,7 +50,7 @@ static void try_together(Arena *arena, const TrialSetup *setup, SubjectList subj
     for (size_t i = 0; i < subjects.count; i++)
         cases[i] =
             case_of_kernel(arena, &setup->job, subjects.items[i]->kernel, &subjects.items[i]->evaluation);
-    trial_run_joined(arena, setup, cases, trials, subjects.count, 1);
+    trial_run_joined(arena, setup, cases, trials, subjects.count);
 }
 
 // Of a kernel in company, only a pass is believed.

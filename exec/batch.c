@@ -1,99 +1,80 @@
 #include "exec/batch.h"
 
-#include "exec/parallel.h"
 #include "util/join.h"
 
 #include <math.h>
 
 enum { MOST_SPLIT_AT_ONCE = 8 }; // a failed batch of more is first split into smaller batches
 
-typedef struct {
-    Job job;
-    JobResult *result;
-} Member;
-
-typedef struct {
-    Pool *pool;
-    Member *members;
-    size_t count;
-    unsigned threads;
-    const JobResult *compiled;
-} Batch;
-
 // `quick_seconds` leaves room for what the other kernels add, and a hang still shows soon.
-static void compile_together(const Batch *batch, JobResult *result) {
+void batch_compile(Pool *pool, const Job *jobs, size_t count, JobResult *compiled) {
     Arena arena = {0};
-    const char **sources = ARENA_ARRAY(&arena, const char *, batch->count);
-    for (size_t i = 0; i < batch->count; i++)
-        sources[i] = batch->members[i].job.source;
-    Job job = batch->members->job;
-    job.source = join_sources(&arena, job.target->language, sources, batch->count);
+    const char **sources = ARENA_ARRAY(&arena, const char *, count);
+    for (size_t i = 0; i < count; i++)
+        sources[i] = jobs[i].source;
+    Job job = *jobs;
+    job.source = join_sources(&arena, job.target->language, sources, count);
     job.compile_only = job.is_joint = true;
-    job.compile_limit = pool_compile_limit(batch->pool, &job) +
-                        job.target->quick_seconds * (double)batch->count / job.target->batch;
-    pool_run(batch->pool, &job, result);
+    job.compile_limit =
+        pool_compile_limit(pool, &job) + job.target->quick_seconds * (double)count / job.target->batch;
+    pool_run(pool, &job, compiled);
     arena_free(&arena);
 }
 
-static void run_member(void *context, size_t index) {
-    const Batch *batch = context;
-    Arena arena = {0};
-    Job job = batch->members[index].job;
-    Launch launch = *job.launch;
-    launch.entry = joined_entry(&arena, index);
-    job.launch = &launch;
-    job.compiled = batch->compiled;
-    pool_run(batch->pool, &job, batch->members[index].result);
-    batch->members[index].result->in_company = true;
-    arena_free(&arena);
-}
+static void run_alike(Pool *pool, const Job *jobs, JobResult *results, size_t count);
 
-static void run_batch(Batch batch);
-
-static void split(Batch batch, const JobResult *failure) {
-    size_t size = batch.count > MOST_SPLIT_AT_ONCE ? (size_t)ceil(sqrt((double)batch.count)) : 1;
-    for (size_t first = 0; first < batch.count; first += size)
-        run_batch((Batch){batch.pool, batch.members + first, MIN_OF(size, batch.count - first),
-                          .threads = batch.threads});
+static void split(Pool *pool, const Job *jobs, JobResult *results, size_t count, const JobResult *failure) {
+    size_t size = count > MOST_SPLIT_AT_ONCE ? (size_t)ceil(sqrt((double)count)) : 1;
+    for (size_t first = 0; first < count; first += size)
+        run_alike(pool, jobs + first, results + first, MIN_OF(size, count - first));
     bool is_explained = failure->trouble;
-    for (size_t i = 0; i < batch.count; i++) {
-        const JobResult *result = batch.members[i].result;
+    for (const JobResult *result = results; result < results + count; result++)
         is_explained |= result->trouble || result->failed_in_company || result->verdict == failure->verdict;
-    }
-    batch.members->result->failed_in_company |= !is_explained;
+    results->failed_in_company |= !is_explained;
 }
 
-static void run_batch(Batch batch) {
-    if (batch.count == 1) {
-        pool_run(batch.pool, &batch.members->job, batch.members->result);
+static void run_alike(Pool *pool, const Job *jobs, JobResult *results, size_t count) {
+    if (count == 1) {
+        pool_run(pool, jobs, results);
         return;
     }
+    Arena arena = {0};
     JobResult compiled = {0};
-    batch.compiled = &compiled;
-    compile_together(&batch, &compiled);
-    if (compiled.verdict == VERDICT_PASS)
-        parallel_for(batch.count, batch.threads, run_member, &batch);
-    else
-        split(batch, &compiled);
-    for (size_t i = 0; i < batch.count; i++)
-        batch.members[i].result->compile_seconds += compiled.compile_seconds / (double)batch.count;
+    batch_compile(pool, jobs, count, &compiled);
+    if (compiled.verdict != VERDICT_PASS)
+        split(pool, jobs, results, count, &compiled);
+    for (size_t i = 0; i < count; i++) {
+        Job member = jobs[i];
+        Launch launch = *member.launch;
+        launch.entry = joined_entry(&arena, i);
+        member.launch = &launch;
+        member.compiled = &compiled;
+        if (compiled.verdict == VERDICT_PASS)
+            pool_run(pool, &member, &results[i]);
+        results[i].compile_seconds += compiled.compile_seconds / (double)count;
+    }
     result_free(&compiled);
+    arena_free(&arena);
 }
 
-void batch_run(Pool *pool, const Job *jobs, JobResult *results, size_t count, unsigned threads) {
+void batch_run(Pool *pool, const Job *jobs, JobResult *results, size_t count) {
     Arena arena = {0};
-    bool *is_taken = ARENA_ARRAY(&arena, bool, count);
-    Member *members = ARENA_ARRAY(&arena, Member, count);
+    bool *is_done = ARENA_ARRAY(&arena, bool, count);
     for (size_t first = 0; first < count; first++) {
-        size_t size = 0, most = MAX_OF(jobs[first].target->batch, 1U);
-        for (size_t i = first; i < count && size < most; i++) {
-            if (is_taken[i] || strcmp(jobs[i].options, jobs[first].options) != 0)
-                continue;
-            is_taken[i] = true;
-            members[size++] = (Member){jobs[i], &results[i]};
+        if (is_done[first])
+            continue;
+        LIST_OF(Job) alike = {0};
+        for (size_t i = first; i < count; i++)
+            if (strcmp(jobs[i].options, jobs[first].options) == 0)
+                LIST_PUSH(&arena, &alike, jobs[i]);
+        JobResult *next = ARENA_ARRAY(&arena, JobResult, alike.count);
+        run_alike(pool, alike.items, next, alike.count);
+        for (size_t i = first; i < count; i++) {
+            if (strcmp(jobs[i].options, jobs[first].options) == 0) {
+                results[i] = *next++;
+                is_done[i] = true;
+            }
         }
-        if (size)
-            run_batch((Batch){pool, members, size, .threads = threads});
     }
     arena_free(&arena);
 }

@@ -4,7 +4,7 @@
 
 #include "gen/print/print.h"
 #include "triage/compilers.h"
-#include "triage/reduce/reduce.h"
+#include "triage/reduce/lookahead.h"
 #include "util/clock.h"
 
 enum {
@@ -28,6 +28,7 @@ typedef struct {
     const char *message;
     const char *site; // where it crashes, if it has no message and that is always the same; or ""
     const KnownBug *explained_by;
+    Company company;                 // the reducer's next candidates
     LIST_OF(const Kernel *) history; // each smaller than the last
 } Task;
 
@@ -133,7 +134,7 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
     for (size_t i = 0; i < count; i++)
         kernels[i] = candidates[i]->kernel;
     if (current)
-        runner_run_all(&task->runner, &arena, kernels, trials, count);
+        runner_screen(&task->runner, &arena, &task->company, kernels, trials, count);
     else
         trials[0] = task->first;
     for (size_t i = 0; i < count && !task->explained_by; i++) {
@@ -173,6 +174,11 @@ static void improved(void *context, const Kernel *kernel) {
         task->request->improved(task->request->context, kernel, effort_of(task));
 }
 
+static void foresee(void *context, const Kernel *const *kernels, size_t count) {
+    Task *task = context;
+    company_compile(&task->company, &task->runner, kernels, count);
+}
+
 static void run_reducer(Task *task) {
     const Target *target = task->runner.setup.job.target;
     bool is_hang = verdict_is_hang(task->first.verdict);
@@ -185,12 +191,16 @@ static void run_reducer(Task *task) {
                        .patience = is_hang ? 1 : 0,
                        .limit = is_hang ? HANG_CANDIDATES : 0};
     Arena arena = {0};
-    reduce(&arena, task->request->kernel, &goal);
+    if (task->runner.joins)
+        reduce_looking_ahead(&arena, task->request->kernel, &goal, foresee);
+    else
+        reduce(&arena, task->request->kernel, &goal);
+    company_free(&task->company);
     arena_free(&arena);
 }
 
 // The smallest kernel that also fails in a fresh worker, through all stages and with the full limits. One
-// that was only slow, or only failed in a used worker, gives way to an earlier one.
+// that was only slow, or only failed in a used worker or in company, gives way to an earlier one.
 static bool confirm(Task *task, Job job, Trial *trial) {
     job.fresh = true;
     if (task->first.verdict == VERDICT_COMPILER_HANG)
@@ -223,6 +233,7 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     task->is_erratic =
         is_wrong_or_crashes(seen) && real.target->is_cpu && (seen != kind || seen == VERDICT_KERNEL_CRASH);
     task->message = failure_message(arena, &task->first);
+    runner->joins = runner_should_join(runner, seen);
     // A compiler that has damaged its memory crashes now here and now there.
     task->site = failure_site(arena, &task->first);
     Trial second = *task->site ? runner_run(runner, arena, original) : task->first;
@@ -267,7 +278,7 @@ Diagnosis diagnose(Arena *arena, const DiagnosisRequest *request) {
     Task task = {.request = request,
                  .arena = arena,
                  .runner = {request->setup, &request->width, request->should_stop, request->context,
-                            TROUBLE_NONE, 0, 0},
+                            TROUBLE_NONE, 0, 0, false},
                  .began = clock_monotonic(),
                  .suspects = suspects_of(arena, request->known, target, request->kind)};
     task.runner.setup.job.fresh = false;

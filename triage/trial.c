@@ -24,9 +24,9 @@ Trial trial_of_result(Arena *arena, const Case *test, const Job *job, const JobR
     return trial;
 }
 
-// With `threads`, there is one setup and the cases are joined.
+// With `joins`, there is one setup and the cases are joined.
 static void run_cases(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count,
-                      unsigned threads) {
+                      bool joins) {
     static const JobResult not_run = {.verdict = VERDICT_UNSUPPORTED,
                                       .detail = "the target lacks what the kernel needs"};
     Job *jobs = ARENA_ARRAY(arena, Job, count);
@@ -34,9 +34,9 @@ static void run_cases(Arena *arena, const TrialSetup *setups, const Case *cases,
     size_t wanted = 0;
     for (size_t i = 0; i < count; i++)
         if (cases[i].source)
-            jobs[wanted++] = case_job(arena, &cases[i], setups[threads ? 0 : i].job);
-    if (threads)
-        batch_run(setups->pool, jobs, results, wanted, threads);
+            jobs[wanted++] = case_job(arena, &cases[i], setups[joins ? 0 : i].job);
+    if (joins)
+        batch_run(setups->pool, jobs, results, wanted);
     else if (wanted)
         pool_run_batch(setups->pool, jobs, results, wanted);
     for (size_t i = 0; i < count; i++) {
@@ -50,12 +50,11 @@ static void run_cases(Arena *arena, const TrialSetup *setups, const Case *cases,
 }
 
 void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count) {
-    run_cases(arena, setups, cases, trials, count, 0);
+    run_cases(arena, setups, cases, trials, count, false);
 }
 
-void trial_run_joined(Arena *arena, const TrialSetup *setup, const Case *cases, Trial *trials, size_t count,
-                      unsigned threads) {
-    run_cases(arena, setup, cases, trials, count, threads);
+void trial_run_joined(Arena *arena, const TrialSetup *setup, const Case *cases, Trial *trials, size_t count) {
+    run_cases(arena, setup, cases, trials, count, true);
 }
 
 Trial trial_run(Arena *arena, const TrialSetup *setup, const Kernel *kernel, const Evaluation *evaluation) {

@@ -29,10 +29,9 @@ typedef struct {
 // Runs `cases[i]` on `setups[i]`, in parallel. The setups share one pool. What a trial adds to its case is
 // in the arena.
 void trial_run_batch(Arena *arena, const TrialSetup *setups, const Case *cases, Trial *trials, size_t count);
-// Runs generated cases on one setup, in as few compiles as its target allows. See batch.h: a failure that is
-// `in_company` is a reason to try the case alone, and no more.
-void trial_run_joined(Arena *arena, const TrialSetup *setup, const Case *cases, Trial *trials, size_t count,
-                      unsigned threads);
+// Runs generated cases on one setup, in as few compiles as their options allow. See batch.h: a failure that
+// is `in_company` is a reason to try the case alone, and no more.
+void trial_run_joined(Arena *arena, const TrialSetup *setup, const Case *cases, Trial *trials, size_t count);
 // On the case that case_of_kernel gives.
 Trial trial_run(Arena *arena, const TrialSetup *setup, const Kernel *kernel, const Evaluation *evaluation);
 // Of a job that case_job gave, and that has been run.

@@ -161,6 +161,7 @@ void pool_run(Pool *pool, const Job *job, JobResult *result) {
         Job own = *job;
         own.compile_limit = pool_compile_limit(pool, job);
         result->only_compiled = own.compile_only |= job->target->only_compiles;
+        result->in_company = job->compiled != NULL;
         Steps steps = steps_begin(&pool->settings, &pool->roster, pool->cancel_fd, &own, result, &cost);
         job->target->backend->run(&steps);
         steps_end(&steps);

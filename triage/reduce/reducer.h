@@ -49,6 +49,7 @@ Specimen *specimen_finish(Reducer *reducer, Specimen *specimen, Draft *draft, co
                           uint32_t flags);
 void specimen_free(Specimen *specimen);
 
+uint64_t candidate_hash(const Candidate *candidate);
 bool keys_hold(const KeyList *keys, uint64_t key);
 // Whether nothing more may be judged.
 bool reducer_is_spent(const Reducer *reducer);

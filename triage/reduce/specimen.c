@@ -98,9 +98,9 @@ bool keys_hold(const KeyList *keys, uint64_t key) {
     return false;
 }
 
-static uint64_t specimen_hash(const Specimen *specimen) {
+uint64_t candidate_hash(const Candidate *candidate) {
     Buffer text = {0};
-    ir_write(&text, specimen->candidate.kernel);
+    ir_write(&text, candidate->kernel);
     uint64_t hash = hash_bytes(0, text.data, text.length);
     buffer_free(&text);
     return hash;
@@ -114,9 +114,9 @@ void reducer_judge(Reducer *reducer, Specimen *const *specimens, size_t count) {
     Arena arena = {0};
     LIST_OF(Candidate *) asked = {0};
     KeyList hashes = {0};
-    uint64_t current = reducer->current ? specimen_hash(reducer->current) : 0;
+    uint64_t current = reducer->current ? candidate_hash(&reducer->current->candidate) : 0;
     for (size_t i = 0; i < count && !reducer_is_spent(reducer); i++) {
-        uint64_t hash = specimen_hash(specimens[i]);
+        uint64_t hash = candidate_hash(&specimens[i]->candidate);
         if (hash == current || keys_hold(&reducer->dull, hash) || keys_hold(&hashes, hash))
             continue;
         LIST_PUSH(&arena, &asked, &specimens[i]->candidate);
