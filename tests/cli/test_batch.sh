@@ -11,10 +11,10 @@ RANGE=(--seed 1 --kernels 10)
 # the file, and `strikes N`, which is true the first N times that the victim is there; a fault that lasted would
 # only cost a reduction. In the runner it can change `out`, the words that are printed.
 describe() {
-    local common='count=$(grep -c "^void k(" "$1")
-        [[ $(<"$1") == *"Kernel{"* || $(<"$1") == *parallel_for* ]] || count=0 # the trivial kernel
+    local common='count=$(grep -c "__global__.* k(" "$1")
+        [[ $(<"$1") != *"out[threadIdx.x] = in[threadIdx.x] + 1;"* ]] || count=0 # the trivial kernel
         strikes() { [[ $text == *"$(<"${0%/*}/victim")"* ]] && echo >>"${0%/*}/struck" && (($(wc -l <"${0%/*}/struck") <= $1)); }'
-    printf '%s\n' '[compiler]' 'name = mine' 'language = sycl' 'compile = {here}/cc {source} {output}' \
+    printf '%s\n' '[compiler]' 'name = mine' 'language = cuda' 'compile = {here}/cc {source} {output}' \
         'output = program' 'run = {here}/board {output}' "batch = $1" >my.ini
     printf '%s\n' '#!/bin/bash' "$common" 'text=$(<"$1")' '((count == 0)) || echo "$count" >>"${0%/*}/compiles"' \
         "${2:-}" 'cp "$1" "$2"' >cc
@@ -27,7 +27,7 @@ describe() {
 
 # The victim is the kernel of seed 6, which is known by its whole header.
 choose_victim() {
-    describe 1 '((count == 0)) || sed -n "/^#/q; p" "$1" >"${0%/*}/victim"'
+    describe 1 '((count == 0)) || sed -n "/^[^/]/q; p" "$1" >"${0%/*}/victim"'
     expect_status 0 lanesmith fuzz "${MINE[@]}" --seed 6 --kernels 1 --db chosen
 }
 
@@ -83,7 +83,7 @@ test_a_batch_needs_a_language_and_a_runner_that_allow_it() {
     sed -i 's/board {output}/board {source}/' my.ini
     expect_status 2 lanesmith devices --compiler my.ini
     expect_stderr "my.ini:7: batch: a batch's runner gets only {output}"
-    sed -i 's/= sycl/= cl/' my.ini
+    sed -i 's/= cuda/= cl/' my.ini
     expect_status 2 lanesmith devices --compiler my.ini
     expect_stderr "kernels in OpenCL cannot share a compile"
 }
