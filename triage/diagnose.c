@@ -46,8 +46,7 @@ static bool fails_alike(const Task *task, Arena *arena, const Trial *trial) {
     if (trial->trouble || trial->verdict != task->first.verdict)
         return false;
     const char *message = failure_message(arena, trial);
-    return strcmp(message, task->message) == 0 && (*message || trial->signal == task->first.signal) &&
-           (!*task->site || strcmp(failure_site(arena, trial), task->site) == 0);
+    return strcmp(message, task->message) == 0 && (*message || trial->signal == task->first.signal);
 }
 
 typedef enum { OVERLAP_NONE, OVERLAP_SOME, OVERLAP_ALL } Overlap;
@@ -126,6 +125,16 @@ static bool is_still_unknown(Task *task, const Candidate *current, Candidate *ca
     return true;
 }
 
+// A crash elsewhere is another bug, unless its place changes from run to run.
+static bool keeps_site(Task *task, Arena *arena, const Trial *trial) {
+    if (*task->site && strcmp(failure_site(arena, trial), task->site) != 0) {
+        if (failure_sites(&task->runner, arena, trial).count < 2)
+            return false;
+        task->site = "";
+    }
+    return true;
+}
+
 static bool judge(void *context, const Candidate *current, Candidate *const *candidates, size_t count) {
     Task *task = context;
     Arena arena = {0};
@@ -139,7 +148,7 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
         trials[0] = task->first;
     for (size_t i = 0; i < count && !task->explained_by; i++) {
         Candidate *candidate = candidates[i];
-        if (!fails_alike(task, &arena, &trials[i]))
+        if (!fails_alike(task, &arena, &trials[i]) || !keeps_site(task, &arena, &trials[i]))
             continue;
         if (trials[i].verdict == VERDICT_WRONG_CODE)
             candidate->actual =
@@ -234,10 +243,7 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
         is_wrong_or_crashes(seen) && real.target->is_cpu && (seen != kind || seen == VERDICT_KERNEL_CRASH);
     task->message = failure_message(arena, &task->first);
     runner->joins = runner_should_join(runner, seen);
-    // A compiler that has damaged its memory crashes now here and now there.
     task->site = failure_site(arena, &task->first);
-    Trial second = *task->site ? runner_run(runner, arena, original) : task->first;
-    task->site = strcmp(failure_site(arena, &second), task->site) == 0 ? task->site : "";
     task->stage = real.target->stages->output ? blame(runner, &task->first) : NULL;
     if (seen != VERDICT_COMPILER_HANG)
         task->usual_seconds = MAX_OF(task->usual_seconds, task->first.compile_seconds);

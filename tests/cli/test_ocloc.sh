@@ -46,6 +46,12 @@ test_crashes_are_told_apart_by_their_site() {
     expect_in_file shown "crashed at libigc.so.1+0x4560 libigc.so.1+0x2000"
 }
 
+test_a_crash_that_moves_is_reduced_and_is_one_bug() {
+    fake_ocloc "echo >>'$PWD/runs'; $(crash_at "(\$(wc -l <'$PWD/runs') / 2 % 3) * 16")"
+    expect_status 1 lanesmith fuzz "${OCLOC[@]}" --db db --seed 1 --kernels 3 --size 5
+    expect_rows db 'length == 1 and .[0].reduced and .[0].lines <= 3 and .[0].state == "new"'
+}
+
 test_it_shares_buckets_with_the_runtime_of_a_gpu() {
     need_standin
     fake_ocloc 'echo "error: planted rejection"; exit 245'

@@ -43,6 +43,7 @@ static void the_narrowest_evidence_decides(NO_STATE) {
         {"switch A", "setting barrier\nswitch A", LIKENESS_NONE},
         {"symptom no", "symptom no", LIKENESS_TIED},
         {"site a+0x1\ncut a>b", "site a+0x2\ncut a>b", LIKENESS_NONE},
+        {"site a+0x1\ncut a>b", "site a+0x2\nsite a+0x3\ncut a>b", LIKENESS_TIED},
         {"site a+0x1", "site a+0x1", LIKENESS_TIED},
         {"", "", LIKENESS_NONE},
         {"component nvvm\ncut a>b", "component ptxas\ncut a>b", LIKENESS_DIFFER},

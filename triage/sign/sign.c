@@ -13,6 +13,7 @@ enum {
     MAX_EXPERIMENTS = 12, // in a tier
     MAX_HANG_EXPERIMENTS = 4,
     MAX_CURES_CHECKED = 3,
+    SITE_RUNS = 5,
 };
 
 typedef LIST_OF(Rule) RuleList;
@@ -25,6 +26,17 @@ const char *failure_message(Arena *arena, const Trial *failure) {
 const char *failure_site(Arena *arena, const Trial *failure) {
     bool is_mute = failure->verdict == VERDICT_COMPILER_CRASH && !*failure_message(arena, failure);
     return is_mute ? crash_site_of_log(arena, failure->log) : "";
+}
+
+StringList failure_sites(Runner *runner, Arena *arena, const Trial *failure) {
+    StringList sites = {0};
+    for (int run = 0; run < SITE_RUNS && (!run || sites.count); run++) {
+        Trial again = run ? runner_run(runner, arena, failure->of.kernel) : *failure;
+        const char *site = failure_site(arena, &again);
+        if (*site)
+            strings_add(arena, &sites, site);
+    }
+    return sites;
 }
 
 // TIER_COUNT for a rule that would say nothing.
@@ -258,9 +270,7 @@ Signature sign(Runner *runner, Arena *arena, const Trial *reduced, const Stage *
     experiment_on_source(runner, &findings, original);
     experiment_on_code(&experiment, &findings);
     findings.guilt = guilt_find(runner, arena, reduced, stage);
-    const char *site = failure_site(arena, reduced);
-    if (*site)
-        strings_add(arena, &findings.cure.marks, site);
+    findings.cure.marks = failure_sites(runner, arena, reduced);
     Signature signature = findings_name(&findings);
     signature.behaviour = findings_behaviour(&findings);
     return signature;

@@ -13,3 +13,5 @@ Signature sign(Runner *runner, Arena *arena, const Trial *reduced, const Stage *
 const char *failure_message(Arena *arena, const Trial *failure);
 // Where a compiler crashed that left no such message, or "".
 const char *failure_site(Arena *arena, const Trial *failure);
+// Those of a few runs of its kernel. A compiler that has damaged its memory crashes now here and now there.
+StringList failure_sites(Runner *runner, Arena *arena, const Trial *failure);

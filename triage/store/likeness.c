@@ -176,7 +176,8 @@ static const char *tie(Arena *arena, const Behaviour *x, const Behaviour *y) {
 // A pass may only prepare the code for a later one's bug, and one bug may crash in several places, so this is
 // no proof of two bugs. It does leave a tie in doubt.
 static bool places_differ(const Bucket *a, const Bucket *b, const Behaviour *x, const Behaviour *y) {
-    return ((BOTH(pass) && !shared(&x->pass, &y->pass)) || (BOTH(sites) && !shared(&x->sites, &y->sites))) &&
+    return ((BOTH(pass) && !shared(&x->pass, &y->pass)) ||
+            (x->sites.count == 1 && y->sites.count == 1 && !shared(&x->sites, &y->sites))) &&
            strcmp(a->example.setup.version, b->example.setup.version) == 0;
 }
 
