@@ -160,6 +160,21 @@ static bool confirm(const Parts *parts, Failure *failure) {
     return trial_failed(&again);
 }
 
+// Code that is wrong before any compiler has seen it is Lanesmith's own mistake.
+static bool is_our_fault(const Parts *parts, Failure *failure) {
+    Runner runner = {.setup = failure->setup};
+    const Stage *stage = NULL;
+    if (failure->target->stages->is_ours)
+        UNLOCKED(parts->run, stage = blame_by_code(&runner, &failure->trial));
+    charge(parts, failure, runner.cpu_seconds);
+    if (!stage || !stage->is_ours)
+        return false;
+    stats_tally(parts->stats, failure->target)->unsupported++;
+    run_tell(parts->run, "%s is at fault, and not the compiler; please report the recipe %s", stage->title,
+             failure->origin.recipe);
+    return true;
+}
+
 // What an earlier run made of the same kernel must not decide a gate, so there the key is new each time.
 static Bucket pending_bucket(const Run *run, Arena *arena, const Failure *failure) {
     double now = run->settings.is_gate ? clock_monotonic() : 0;
@@ -200,7 +215,7 @@ static bool add_pending(const Parts *parts, Failure *failure, bool suspect) {
 static bool file(const Parts *parts, Failure *failure) {
     Run *run = parts->run;
     Bug *bug = find_owner(parts, failure);
-    if (!bug && !confirm(parts, failure))
+    if (!bug && (!confirm(parts, failure) || is_our_fault(parts, failure)))
         return false;
     if (!bug) {
         (void)filing_attribute(parts, failure, &bug); // after trouble, the queue will try again

@@ -123,7 +123,7 @@ static ExitStatus run(const Settings *settings) {
     }
     if (!fuzz_read_inputs(settings, &plan, &error))
         return output_fail(STATUS_USAGE, "%s", error.message);
-    ExitStatus status = compilers_open(settings, &plan.compilers);
+    ExitStatus status = compilers_open(settings, true, &plan.compilers);
     if (status != STATUS_CLEAN)
         return status;
     plan.started = started;

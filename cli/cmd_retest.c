@@ -233,7 +233,7 @@ static ExitStatus run(const Settings *settings) {
     IdList ids = {0};
     Compilers compilers;
     ExitStatus status = choose_buckets(settings, store, &ids, &error)
-                            ? compilers_open(settings, &compilers)
+                            ? compilers_open(settings, false, &compilers)
                             : output_fail(STATUS_USAGE, "%s", error.message);
     if (status == STATUS_CLEAN) {
         status = retest_all(settings, &compilers, store, &ids);

@@ -41,9 +41,20 @@ bool compilers_was_interrupted(void) {
     return first_signal_at != 0;
 }
 
-ExitStatus compilers_open(const Settings *settings, Compilers *compilers) {
+// A target that only compiles is not worth a campaign's time beside a twin that gives results.
+static void drop_weak_twins(TargetSet *targets) {
+    for (size_t i = targets->count; i--;) {
+        const Target *target = &targets->items[i];
+        if (target->only_compiles && target->twin && targets_find(targets, target->twin->name))
+            LIST_REMOVE(targets, i, 1);
+    }
+}
+
+ExitStatus compilers_open(const Settings *settings, bool is_campaign, Compilers *compilers) {
     TargetSet *targets = ARENA_NEW(settings->arena, TargetSet);
     ExitStatus status = targets_from_settings(settings, false, targets);
+    if (is_campaign && !settings->languages.count)
+        drop_weak_twins(targets);
     return status == STATUS_CLEAN ? compilers_start(settings, targets, compilers) : status;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
     const char *const *switches; // options that each turn off or replace a part of it, up to a NULL; or NULL
     const char *pass_limit;      // options that stop its optimisations after "{limit}" passes, or NULL
     bool is_at_run; // its switches and limit act when the kernel runs, so one compile serves for all
+    bool is_ours;   // it is Lanesmith's, so what fails in it is no compiler's bug
 } Stage;
 
 typedef struct Backend Backend;
@@ -78,7 +79,8 @@ struct Target {
     const Stage *stages; // in order
     size_t stage_count;
     Checker checker;
-    const char *kind; // targets of one kind divide its weight: its share of a campaign's time
+    const Target *twin; // the same compiler and device, given another language; or NULL
+    const char *kind;   // targets of one kind divide its weight: its share of a campaign's time
     double weight;
     double quick_seconds; // more than a small kernel takes to compile, even in a new worker
     unsigned batch;       // how many kernels are worth giving one compile; 0 for one
@@ -95,7 +97,7 @@ struct Target {
 };
 
 typedef struct {
-    Target *items; // those that are interpreted come last
+    Target *items; // those that are interpreted or only compile come last
     size_t count;
     StringList notes;     // for the user: each library that was skipped, and why
     const char *left_out; // why a compiler that the user meant has no target here, or NULL

@@ -11,7 +11,7 @@ typedef enum { OUTCOME_ABSENT, OUTCOME_FAILS, OUTCOME_FIXES } Outcome;
 // The reduced kernel and the known bug's, side by side.
 typedef struct {
     Arena arena;
-    Runner *runner;
+    Runner *runner, *their_runner; // theirs is on the target, or its twin, that takes their language
     const KnownBug *bug;
     Cure our_cure, their_cure;
     Experiment ours, theirs;
@@ -55,7 +55,7 @@ static bool pair_up(Pair *pair, const Diagnosis *diagnosis) {
     if (!kernel || evaluate(arena, kernel, NULL).fault)
         return false;
     pair->their_trial = (Trial){.of.kernel = kernel, .verdict = VERDICT_COMPILER_CRASH};
-    pair->theirs = experiment_of(pair->runner, arena, &pair->their_trial);
+    pair->theirs = experiment_of(pair->their_runner, arena, &pair->their_trial);
     pair->ours = experiment_of(pair->runner, arena, &diagnosis->trial);
     return true;
 }
@@ -66,8 +66,11 @@ static bool may_cure_theirs(Pair *pair) {
     return pair->our_cure.chains.count || cure_applies(&pair->theirs, &pair->our_cure);
 }
 
-// Runs their kernel on `runner`, where its cures are then tried too.
-static bool theirs_shows(Pair *pair, Runner *runner) {
+// Runs their kernel at that level, where its cures are then tried too.
+static bool theirs_shows(Pair *pair, const char *level) {
+    Runner *runner = pair->their_runner;
+    if (!(runner->setup.job.level = target_find_level(runner->setup.job.target, level)))
+        return false;
     pair->their_trial = runner_run(runner, &pair->arena, pair->theirs.failure->of.kernel);
     if (!known_bug_shows(runner, pair->bug, &pair->their_trial))
         return false;
@@ -107,9 +110,9 @@ static void widen(Arena *arena, Cure *cure) {
     }
 }
 
-// `home` is a second runner, for a bug that shows only at its own level.
-static bool prove(Pair *pair, Runner *home) {
-    if (is_same_kernel(pair))
+static bool prove(Pair *pair) {
+    const Job *job = &pair->runner->setup.job;
+    if (pair->bug->language == job->target->language && is_same_kernel(pair))
         return true;
     widen(&pair->arena, &pair->our_cure);
     widen(&pair->arena, &pair->their_cure);
@@ -120,10 +123,8 @@ static bool prove(Pair *pair, Runner *home) {
     Outcome forth = try_cure(&pair->ours, &pair->their_cure, pair->passes);
     if (forth == OUTCOME_FAILS || (forth == OUTCOME_ABSENT && !is_bare && !may_cure_theirs(pair)))
         return false;
-    const Level *usual = home->setup.job.level,
-                *own = target_find_level(home->setup.job.target, pair->bug->level);
-    home->setup.job.level = own;
-    if (!theirs_shows(pair, pair->runner) && (!own || own == usual || !theirs_shows(pair, home)))
+    const char *usual = (job->level ? job->level : job->target->levels)->name, *own = pair->bug->level;
+    if (!theirs_shows(pair, usual) && (strcmp(own, usual) == 0 || !theirs_shows(pair, own)))
         return false;
     if (is_bare)
         return strcmp(site, failure_site(&pair->arena, &pair->their_trial)) == 0;
@@ -136,12 +137,15 @@ static bool prove(Pair *pair, Runner *home) {
 }
 
 bool tie_is_proved(Runner *runner, const Diagnosis *diagnosis, const KnownBug *bug) {
-    Pair pair = {.runner = runner, .bug = bug};
-    Runner home = {.setup = runner->setup};
-    bool tied = bug->language == runner->setup.job.target->language && pair_up(&pair, diagnosis) &&
-                prove(&pair, &home);
-    runner->trouble = runner->trouble ? runner->trouble : home.trouble;
-    runner->cpu_seconds += home.cpu_seconds;
+    const Target *target = runner->setup.job.target;
+    Runner theirs = {.setup = runner->setup};
+    if (target->twin && target->twin->language == bug->language)
+        theirs.setup.job.target = target->twin;
+    Pair pair = {.runner = runner, .their_runner = &theirs, .bug = bug};
+    bool tied =
+        bug->language == theirs.setup.job.target->language && pair_up(&pair, diagnosis) && prove(&pair);
+    runner->trouble = runner->trouble ? runner->trouble : theirs.trouble;
+    runner->cpu_seconds += theirs.cpu_seconds;
     arena_free(&pair.arena);
     return tied && !runner->trouble;
 }

@@ -36,8 +36,9 @@ bool fuzz_follow_upgrade(const Settings *settings, CampaignSettings *plan, Campa
         output_note("looking for the compilers again in %.0f s", WAITS_SECONDS[i]);
         if (!wait_unless_over(plan, report, WAITS_SECONDS[i]))
             return false;
-        found =
-            compilers_open(settings, &plan->compilers) == STATUS_CLEAN ? plan->compilers.targets->count : 0;
+        found = compilers_open(settings, true, &plan->compilers) == STATUS_CLEAN
+                    ? plan->compilers.targets->count
+                    : 0;
     }
     if (found == 0)
         return end_run(report, END_TROUBLE, "a compiler was replaced, and no target is left");

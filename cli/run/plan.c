@@ -45,11 +45,10 @@ void table_plan(Table *table, const Settings *settings, const TargetSet *set) {
         const Target *target = target_with_options(arena, &set->items[i], all_options);
         if (subject->form == FORM_PROGRAM)
             target = posted_target(arena, target, NULL);
-        if (!target || !subject_suits(subject, target, target->levels) || has_target(&table->rows, target))
+        if (!target || target->language != subject->file.language || has_target(&table->rows, target))
             continue;
         for (const Level *level = target->levels; level < target->levels + target->level_count; level++)
-            if (targets_level_is_chosen(settings, level) && !level->clashes &&
-                subject_suits(subject, target, level))
+            if (targets_level_is_chosen(settings, level) && !level->clashes)
                 LIST_PUSH(arena, &table->rows, (Row){.target = target, .level = level});
         // The evaluator has already seen all there is to see in IR.
         if (!subject->kernel && subject->form != FORM_CODE)
@@ -58,7 +57,7 @@ void table_plan(Table *table, const Settings *settings, const TargetSet *set) {
     const Target *clang =
         table->rows.count && !subject->kernel ? clang_checker(arena, table->rows.items->target) : NULL;
     // PTX is its own source.
-    if (clang && subject->form == FORM_CODE)
+    if (table->rows.count && subject->form == FORM_CODE)
         clang = table->rows.items->target;
     if (clang) {
         LIST_PUSH(arena, &table->checks, (Row){.target = clang, .level = clang->levels});

@@ -29,7 +29,7 @@ static const char *find_note(const Table *table, const Row *row, const char *mar
 
 static bool compiles_on(Table *table, const Target *target, const Level *level) {
     Row row = {.target = target, .level = level};
-    if (!subject_suits(table->subject, target, level))
+    if (target->language != table->subject->file.language)
         return false;
     if (!level->clashes)
         table_observe(table, &row, (Job){.compile_only = true});

@@ -59,13 +59,13 @@ static bool is_program(Arena *arena, const char *text) {
 
 static bool read_source(Arena *arena, Subject *subject, Error *error) {
     const char *path = subject->path;
-    bool is_code = text_ends_with(path, ".ptx");
-    if (!is_code && language_of_path(path) != LANG_CUDA)
+    subject->form = language_of_path(path) == LANG_PTX ? FORM_CODE : FORM_KERNEL;
+    if (language_of_path(path) != LANG_CUDA)
         return kernel_file_read(arena, path, &subject->file, error);
     const char *text = file_read_text(arena, path, KERNEL_FILE_MAX_BYTES, error);
     if (!text)
         return false;
-    subject->form = is_code ? FORM_CODE : is_program(arena, text) ? FORM_PROGRAM : FORM_KERNEL;
+    subject->form = is_program(arena, text) ? FORM_PROGRAM : FORM_KERNEL;
     subject->file = (KernelFile){LANG_CUDA, text, .launch.entry = "", .options = ""};
     return subject->form == FORM_PROGRAM ||
            kernel_file_parse(arena, path, LANG_CUDA, text, strlen(text), &subject->file, error);
@@ -100,13 +100,6 @@ Case subject_case(const Subject *subject) {
                   .file = file,
                   .path = subject->kernel ? NULL : subject->path,
                   .is_code = subject->form == FORM_CODE};
-}
-
-bool subject_suits(const Subject *subject, const Target *target, const Level *level) {
-    // A command's later stage is the driver's, which takes a GPU.
-    bool takes_code = target->stages->output && (target->stages[1].off_level || target->is_gpu);
-    return target->language == subject->file.language &&
-           (subject->form != FORM_CODE || (takes_code && (level->is_default || level->is_late)));
 }
 
 const char *subject_element_name(Arena *arena, const Subject *subject, const KernelOutput *output,

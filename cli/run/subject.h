@@ -21,8 +21,6 @@ bool subjects_read(Arena *arena, const char *path, SubjectList *subjects, Error 
 // A copy that expects this result, in all of its outputs.
 const Subject *subject_with_answer(Arena *arena, const Subject *subject, const void *answer);
 Case subject_case(const Subject *subject);
-// Whether the target has its language, and the level changes a stage that it goes through.
-bool subject_suits(const Subject *subject, const Target *target, const Level *level);
 // "out[3]", and for IR what that word holds.
 const char *subject_element_name(Arena *arena, const Subject *subject, const KernelOutput *output,
                                  size_t index);

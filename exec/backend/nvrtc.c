@@ -2,6 +2,7 @@
 #include "exec/backend/backend.h"
 #include "exec/backend/capabilities.h"
 #include "exec/backend/cuda/driver.h"
+#include "exec/backend/direct_ptx.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
 #include "exec/discover/installed.h"
@@ -12,6 +13,7 @@
 #include <stdlib.h>
 
 extern const WorkerType nvrtc_worker;
+extern const Backend nvrtc_backend;
 
 #define NEEDS_NVRTC "NVRTC (the CUDA toolkit, or conda-forge's cuda-nvrtc; --nvrtc names its prefix)"
 
@@ -214,8 +216,9 @@ static Target make_target(Arena *arena, bool interpreted, const Probe *nvrtc, Ar
         .name = arena_format(arena, "%s:%d.%d:%s", interpreted ? "ptx" : "cuda", facts.major, facts.minor,
                              arch.name),
         .kind = interpreted ? "ptx" : "cuda",
-        .weight = interpreted ? 4 : 80,
+        .weight = interpreted ? 4 : 30,
         .quick_seconds = 1,
+        .backend = &nvrtc_backend,
         .checker = ptx_checker("debug"),
         .language = LANG_CUDA,
         .compiler = "nvidia",
@@ -239,6 +242,12 @@ static Target make_target(Arena *arena, bool interpreted, const Probe *nvrtc, Ar
     set_levels(arena, &target, facts.accepted);
     ptx_set_stages(arena, &target, "-Xnvvm=-Xopt -Xnvvm=-opt-bisect-limit={limit}");
     return target;
+}
+
+static void add_twins(Discovery *discovery, Target cuda) {
+    Target direct = direct_ptx_target(discovery->arena, &cuda, discovery->query->want_checker);
+    discovery_add(discovery, cuda);
+    discovery_add(discovery, direct);
 }
 
 // A cubin runs on GPUs of its major version, from its minor version on.
@@ -282,7 +291,7 @@ static void add_gpu_targets(Discovery *discovery, const Probe *nvrtc, const Arch
             target.is_gpu = true;
             target.device_index = gpu.device_index;
             target.device_memory = gpu.memory;
-            discovery_add(discovery, target);
+            add_twins(discovery, target);
         }
     }
 }
@@ -311,7 +320,7 @@ static void add_ptx_targets(Discovery *discovery, const Probe *nvrtc, ArchList a
     }
     LIST_EACH(arch, &archs)
         if (supports(&facts, arch->number))
-            discovery_add(discovery, make_target(arena, true, nvrtc, *arch));
+            add_twins(discovery, make_target(arena, true, nvrtc, *arch));
 }
 
 static bool add_targets(Discovery *discovery) {
@@ -380,28 +389,22 @@ static bool compile(Steps *steps) {
     return steps_take(steps, &need);
 }
 
-// NVRTC takes no PTX, but it pastes inline assembly into its output as it is. So PTX that closes one function
-// and opens another reaches NVRTC's own ptxas, which may have other bugs than the driver's, and knows newer
-// instructions. It drops those two functions unseen, where an empty kernel would cost it 4 ms.
-static void wrap_ptx(Steps *steps) {
-    const char *header = strstr(steps->request.code, ".address_size");
-    Buffer source = {0};
-    buffer_puts(&source,
-                "extern \"C\" __device__ __attribute__((used)) void before_ptx() { asm volatile(\"ret; }");
-    for (const char *at = header ? strchrnul(header, '\n') : steps->request.code; *at; at++)
-        buffer_printf(&source, *at == '\n' ? "\\n" : strchr("\"\\", *at) ? "\\%c" : "%c", *at);
-    buffer_puts(&source, "\\n.func after_ptx() {\"); }\n");
-    steps->request.code_size = source.length;
-    steps->request.code = buffer_take(&source, &steps->arena);
-}
-
 static void run(Steps *steps) {
     const Job *job = steps->job;
     bool interpreted = ptx_is_interpreted(job);
-    if (job->start_from && !job->stop_after)
-        wrap_ptx(steps);
-    if (!job->start_from || !job->stop_after) {
-        if (!(job->compiled || compile(steps)) || job->compile_only)
+    bool is_direct = job->target->language == LANG_PTX, is_ptx = is_direct || job->start_from;
+    if (is_direct)
+        buffer_puts(&steps->result->code, job->source);
+    if (!is_ptx || !(job->stop_after || (is_direct && job->check))) {
+        if (is_ptx && !job->compiled) {
+            steps->request.code = direct_ptx_wrapped(&steps->arena, job->source);
+            steps->request.code_size = strlen(steps->request.code);
+            steps->request.flags.is_compiled = true;
+        }
+        bool compiled = job->compiled || compile(steps);
+        if (is_direct)
+            buffer_truncate(&steps->result->code, strlen(job->source));
+        if (!compiled || job->compile_only)
             return;
         // With -arch=compute_N there is no cubin, and the driver assembles the PTX.
         steps_pass_on(steps, interpreted || !steps->answer.reply.parts[PART_BINARY].length ? PART_CODE
@@ -414,8 +417,8 @@ static void run(Steps *steps) {
 }
 
 static const TargetStem stems[] = {
-    {"cuda:", "an NVIDIA GPU, its driver, and " NEEDS_NVRTC, IN_CUDA},
-    {"ptx:", NEEDS_NVRTC, IN_CUDA},
+    {"cuda:", "an NVIDIA GPU, its driver, and " NEEDS_NVRTC, IN_CUDA | IN_PTX},
+    {"ptx:", NEEDS_NVRTC, IN_CUDA | IN_PTX},
     {0},
 };
 

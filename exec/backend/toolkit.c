@@ -74,7 +74,7 @@ const Target *toolkit_disassembler(Arena *arena, const Target *target) {
 
 const Target *toolkit_offline(Arena *arena, const Target *target) {
     static const Backend backend = {.run = compile_offline};
-    return with_program(arena, target, "nvcc", &backend);
+    return target->language == LANG_CUDA ? with_program(arena, target, "nvcc", &backend) : NULL;
 }
 
 const char *toolkit_offline_version(Arena *arena, const char *log) {

@@ -153,12 +153,12 @@ static ExitStatus choose_targets(Discovery *discovery, TargetSet *set) {
                   arena_format(discovery->arena, "--target %s needs %s", *prefix, needs));
     }
     set->items = ARENA_ARRAY(discovery->arena, Target, discovery->targets.count);
-    for (int interpreted = 0; interpreted <= 1; interpreted++) {
+    for (int is_weak = 0; is_weak <= 1; is_weak++) {
         LIST_EACH(target, &discovery->targets) {
             bool chosen = prefixes->count == 0;
             LIST_EACH(prefix, prefixes)
                 chosen |= text_starts_with(target->name, *prefix);
-            if (chosen && target->interpreted == interpreted)
+            if (chosen && (target->interpreted || target->only_compiles) == is_weak)
                 set->items[set->count++] = *target;
         }
     }

@@ -22,7 +22,7 @@ test_two_copies_get_two_names() {
 
 test_architectures() {
     need_target ptx
-    expect_status 0 lanesmith devices --target ptx --arch compute_75 --json
+    expect_status 0 lanesmith devices --target ptx --arch compute_75 --lang cuda --json
     expect_json 'all(.arch == "sm_75" and .level_options.debug == "-arch=sm_75 -G" and .evidence == "interpreted")'
     expect_status 2 lanesmith devices --target ptx --arch 99
     expect_stderr "no NVRTC here compiles for it"
@@ -39,6 +39,17 @@ test_languages_choose_targets() {
     expect_stderr "--lang cuda was not tested: the targets here take only cl"
     expect_status 2 lanesmith fuzz --db db --lang ir
     expect_stderr "no compiler takes ir"
+}
+
+test_ptx_goes_straight_to_ptxas() {
+    need_target ptx
+    expect_status 0 lanesmith devices --target ptx --arch 90 --lang ptx --json
+    expect_json 'all((.name | endswith(":sm_90:ptx")) and .evidence == "none" and .level_options["ptxas-O0"] == "-arch=sm_90 -Xptxas=-O0")'
+    local range=(--target ptx --arch 90 --seed 1 --kernels 1 --size 5 --level default --json)
+    expect_status '0|1' lanesmith fuzz "${range[@]}" --db cuda
+    expect_json '.targets | all(.name | endswith(":sm_90"))'
+    expect_status '0|1' lanesmith fuzz "${range[@]}" --db ptx --lang ptx
+    expect_json '.targets | all((.name | endswith(":ptx")) and .runs == 1 and .unsupported == 0)'
 }
 
 test_bad_choices() {
