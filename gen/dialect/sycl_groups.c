@@ -91,7 +91,9 @@ static const char *algorithm_call(Printer *printer, const Stmt *stmt, GroupAlgor
                                                              "none_of_group"};
     const char *arguments = code_exact(printer, value).text;
     if (algorithm >= GROUP_ANY)
-        arguments = FORMAT(printer, "%s != 0", code_within(printer, value, BINDS_COMPARE, true));
+        arguments = value.binding == BINDS_COMPARE
+                        ? value.text
+                        : FORMAT(printer, "%s != 0", code_within(printer, value, BINDS_COMPARE, true));
     else if (algorithm == GROUP_BROADCAST)
         arguments = FORMAT(printer, "%s, %u", arguments,
                            (unsigned)stmt->bits % kernel_block_threads(printer->kernel));
