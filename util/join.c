@@ -2,6 +2,8 @@
 
 #include "util/text.h"
 
+#include <ctype.h>
+
 const char *joined_entry(Arena *arena, size_t index) {
     return arena_format(arena, "k_%zu", index);
 }
@@ -26,6 +28,39 @@ static void add_in_namespace(Arena *arena, const char *source, size_t index, Buf
     buffer_printf(body, "}\n%s", ending);
 }
 
+// The name that a line declares at file scope, or "". The printer indents all other code, and starts each
+// such declaration on a line of its own.
+static const char *declared_name(Arena *arena, const char *line) {
+    if (!isalpha((unsigned char)*line) && *line != '_' && *line != '}')
+        return "";
+    for (const char *at;
+         (at = strstr(line, "__attribute__((")) && at <= line + strcspn(line, "(") && strstr(at, ")) ");)
+        line = strstr(at, ")) ") + strlen(")) ");
+    size_t end = strcspn(line, "([=;{"), start;
+    while (end && line[end - 1] == ' ')
+        end--;
+    for (start = end; start && (isalnum((unsigned char)line[start - 1]) || line[start - 1] == '_');)
+        start--;
+    return !line[end] || line[end + strspn(line + end, " ")] == '{'
+               ? ""
+               : arena_strndup(arena, line + start, end - start);
+}
+
+// C has no namespaces, so macros give its names an ending.
+static void add_renamed(Arena *arena, const char *source, size_t index, Buffer *body) {
+    StringList lines = text_split(arena, source, "\n"), names = {0};
+    LIST_EACH(line, &lines) {
+        const char *name = declared_name(arena, *line);
+        if (*name)
+            strings_add(arena, &names, name);
+    }
+    LIST_EACH(name, &names)
+        buffer_printf(body, "#define %s %s_%zu\n", *name, *name, index);
+    buffer_printf(body, "%s\n", source);
+    LIST_EACH(name, &names)
+        buffer_printf(body, "#undef %s\n", *name);
+}
+
 // With this `k`, the whole is a kernel file again, and takes the same `main`.
 static void add_chooser(Arena *arena, size_t count, Buffer *top, Buffer *body) {
     buffer_puts(top, "#include <stdlib.h>\n#include <string.h>\n");
@@ -43,8 +78,12 @@ const char *join_sources(Arena *arena, Language language, const char *const *sou
     Joining joining = language_facts(language)->joining;
     REQUIRE(joining != JOIN_NEVER);
     Buffer top = {0}, body = {0};
-    for (size_t i = 0; i < count; i++)
-        add_in_namespace(arena, sources[i], i, &top, &body);
+    for (size_t i = 0; i < count; i++) {
+        if (joining == JOIN_RENAMED)
+            add_renamed(arena, sources[i], i, &body);
+        else
+            add_in_namespace(arena, sources[i], i, &top, &body);
+    }
     if (joining == JOIN_HOST_FUNCTIONS)
         add_chooser(arena, count, &top, &body);
     buffer_puts(&top, buffer_take(&body, arena));

@@ -24,6 +24,7 @@ enum {
 typedef enum {
     JOIN_NEVER,
     JOIN_KERNELS,        // C++ whose `k` is an extern "C" kernel
+    JOIN_RENAMED,        // C whose `k` is a kernel
     JOIN_HOST_FUNCTIONS, // C++ whose `k` is called by a program's `main`
 } Joining;
 

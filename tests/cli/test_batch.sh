@@ -78,14 +78,24 @@ test_company_cannot_hide_a_failure_from_a_gate() {
     expect_json '.failures == 1'
 }
 
+test_opencl_kernels_share_a_compile_under_new_names() {
+    need_program clang
+    printf '%s\n' '[compiler]' 'name = mine' 'language = cl' 'compile = {here}/cc {source}' 'output = object' 'batch = 20' >my.ini
+    printf '%s\n' '#!/bin/sh' 'grep -c "^#define k " "$1" >>"${0%/*}/compiles"' 'exec clang -cl-std=CL1.2 -w -fsyntax-only "$1"' >cc
+    chmod +x cc
+    expect_status 0 lanesmith fuzz --compiler my.ini --target cmd --seed 1 --kernels 20 --json
+    expect_json '.runs == 20 and .failures_in_company == 0'
+    expect_compiles '0 20'
+}
+
 test_a_batch_needs_a_language_and_a_runner_that_allow_it() {
     describe 4
     sed -i 's/board {output}/board {source}/' my.ini
     expect_status 2 lanesmith devices --compiler my.ini
     expect_stderr "my.ini:7: batch: a batch's runner gets only {output}"
-    sed -i 's/= cuda/= cl/' my.ini
+    sed -i 's/= cuda/= ptx/' my.ini
     expect_status 2 lanesmith devices --compiler my.ini
-    expect_stderr "kernels in OpenCL cannot share a compile"
+    expect_stderr "kernels in PTX cannot share a compile"
 }
 
 run_tests
