@@ -157,6 +157,10 @@ static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
     }
     if (cooperative && !dense && !focused)
         enable(recipe, policy, FEATURE_BARRIER);
+    // They cut a kernel into regions between barriers, and a path that never returns belongs to none.
+    if (recipe_has(recipe, HAS_CPU_RUNTIMES) && is_on(policy, FEATURE_BARRIER) && !focused &&
+        pcg_percent(&aside, 25))
+        enable(recipe, policy, FEATURE_ENDLESS);
     enable_focus(recipe, policy);
     for (size_t i = 0; i < COUNT_OF(companions); i++) {
         if (pcg_percent(stream_of(companions[i].feature, random, &aside), companions[i].percent) &&

@@ -40,16 +40,14 @@ static void add_endless_loop(Generator *g, Block *block) {
     leave_block(g, &loop->body, &outer);
 }
 
-bool make_untaken_path(Generator *g, Block *block) {
-    if (g->scope.is_dead)
-        return false;
+static void add_check(Generator *g, Block *block) {
     bool traps = uses(g, FEATURE_TRAP) && (!uses(g, FEATURE_ENDLESS) || chance(g, 50));
     bool asserts = traps && chance(g, 50);
     Stmt *check = stmt_new(g->kernel, asserts ? STMT_TRAP : STMT_IF);
     check->value = make_check(g, asserts);
     add_tunable(g, block, check, asserts ? TUNE_ALWAYS : TUNE_NEVER);
     if (asserts)
-        return true;
+        return;
     Scope outer = enter_block(g, false);
     g->scope.is_dead = true;
     add_last_words(g, &check->body, !traps && !uses(g, FEATURE_ENDLESS));
@@ -58,5 +56,29 @@ bool make_untaken_path(Generator *g, Block *block) {
     else if (uses(g, FEATURE_ENDLESS))
         add_endless_loop(g, &check->body);
     leave_block(g, &check->body, &outer);
+}
+
+// A check is often left to some of the threads, or goes over many values.
+static void add_nested_check(Generator *g, Block *block, unsigned levels) {
+    if (!levels) {
+        add_check(g, block);
+        return;
+    }
+    Scope outer;
+    Stmt *around;
+    if (has_room_for_loop(g) && chance(g, 50)) {
+        around = enter_loop(g, block, false, &outer);
+    } else {
+        around = add_divergent_if(g, block);
+        outer = enter_block(g, false);
+    }
+    add_nested_check(g, &around->body, levels - 1);
+    leave_block(g, &around->body, &outer);
+}
+
+bool make_untaken_path(Generator *g, Block *block) {
+    if (g->scope.is_dead)
+        return false;
+    add_nested_check(g, block, g->scope.depth < g->policy.nesting ? below(g, 3) : 0);
     return true;
 }

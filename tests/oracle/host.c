@@ -45,7 +45,8 @@ bool witness_is_host(Witness witness) {
 bool host_lacks_family(Language language, Feature feature) {
     return language != LANG_HIP &&
            (feature == FEATURE_ASM || feature == FEATURE_PACKED || feature == FEATURE_WARP ||
-            feature == FEATURE_ROUNDING || feature == FEATURE_HALF);
+            feature == FEATURE_ROUNDING || feature == FEATURE_HALF || feature == FEATURE_FP16 ||
+            feature == FEATURE_DYNAMIC);
 }
 
 bool host_prepare(const Court *court, bool with_opencl, Error *error) {
