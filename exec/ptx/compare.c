@@ -14,6 +14,11 @@ OPERATION(compare_floats, TAINT_ALL) {
     return (step->variant & (x < y ? IS_LESS : x == y ? IS_EQUAL : x > y ? IS_GREATER : IS_UNORDERED)) != 0;
 }
 
+// Of the halves that start at bit c.
+OPERATION(compare_halves, TAINT_ALL) {
+    return compare_floats_value(step, a >> c & UINT16_MAX, b >> c & UINT16_MAX, 0, 0);
+}
+
 OPERATION(choose, TAINT_MOVE_TWO) {
     return c & 1 ? a : b;
 }
@@ -41,8 +46,17 @@ static void emit_comparison(Decoder *decoder, const Type *type, unsigned relatio
     step->flushes = flushes;
 }
 
+static void emit_halves(Decoder *decoder, const Type *type, unsigned relations, const Slot *results, Slot a,
+                        Slot b) {
+    decoder->step.type = type;
+    decoder->step.variant = (uint8_t)relations;
+    decoder->step.flushes = ptx_take(decoder, "ftz");
+    for (unsigned half = 0; half < 2; half++)
+        EMIT(decoder, &compare_halves, results[half], a, b, constant_slot(16ULL * half));
+}
+
 // For set and setp: `holds` is the comparison and `fails` its opposite, each combined with the last operand
-// if any.
+// if any. For pairs, they are the comparisons of the low halves and of the high ones.
 static void emit_test(Decoder *decoder, const Type *type, Slot holds, Slot fails) {
     static const Operation *const combinations[] = {&ptx_and, &ptx_or, &ptx_xor};
     unsigned relations = ptx_take_comparison(decoder, type);
@@ -50,14 +64,18 @@ static void emit_test(Decoder *decoder, const Type *type, Slot holds, Slot fails
     const PtxOperand *operands = ptx_operands(decoder, combination < 0 ? 3 : 4);
     Slot a = ptx_source(decoder, &operands[1], type);
     Slot b = ptx_source(decoder, &operands[2], type);
-    if (combination < 0 && fails.row == ROW_DISCARD) {
+    if (combination < 0 && fails.row == ROW_DISCARD && type->lanes <= 1) {
         emit_comparison(decoder, type, relations, holds, a, b);
         return;
     }
     Slot results[2] = {ptx_scratch(decoder, 1)};
     results[1] = ptx_scratch(decoder, 1);
-    emit_comparison(decoder, type, relations, results[0], a, b);
-    EMIT(decoder, &ptx_xor, results[1], results[0], constant_slot(1));
+    if (type->lanes > 1) {
+        emit_halves(decoder, type, relations, results, a, b);
+    } else {
+        emit_comparison(decoder, type, relations, results[0], a, b);
+        EMIT(decoder, &ptx_xor, results[1], results[0], constant_slot(1));
+    }
     if (combination >= 0) {
         Slot other = ptx_source(decoder, &operands[3], &ptx_types[TYPE_PRED]);
         for (size_t i = 0; i < COUNT_OF(results); i++)
@@ -120,7 +138,7 @@ static void decode_select_by_sign(Decoder *decoder, const Opcode *opcode) {
 }
 
 const Opcode ptx_compare_opcodes[] = {
-    {"setp", decode_set_predicate, SCALARS | FLOATS, NULL, NULL, 0},
+    {"setp", decode_set_predicate, SCALARS | FLOATS | PACKED_HALVES, NULL, NULL, 0},
     {"selp", ptx_decode_plain, SCALARS, &choose, "ttp", 0},
     {"set", decode_set, SCALARS | FLOATS | PACKED_HALVES, NULL, NULL, 0},
     {"slct", decode_select_by_sign, SCALARS, NULL, NULL, 0},

@@ -56,19 +56,24 @@ OPERATION(copy_sign, TAINT_MOVE_TWO) {
     return (a & real_sign(step->type)) | (b & ~real_sign(step->type));
 }
 
-enum { TAKES_LARGER = 1, KEEPS_NAN = 2 };
+enum { TAKES_LARGER = 1, KEEPS_NAN = 2, XORS_SIGNS = 4 };
 
 OPERATION(extreme, TAINT_ALL) {
     double x = operand(step, a);
     double y = operand(step, b);
-    double result;
+    double result, sign = 1;
+    if (step->variant & XORS_SIGNS) {
+        sign = (a ^ b) & real_sign(step->type) ? -1 : 1;
+        x = fabs(x);
+        y = fabs(y);
+    }
     if (isnan(x) || isnan(y)) {
         result = step->variant & KEEPS_NAN ? NAN : isnan(x) ? y : x;
     } else {
         bool is_less = x < y || (x == y && signbit(x));
         result = is_less != (step->variant & TAKES_LARGER) ? x : y;
     }
-    return ptx_real_round(step->type, result, ROUND_NEAREST);
+    return ptx_real_round(step->type, sign * result, ROUND_NEAREST);
 }
 
 OPERATION(extreme_of_three, TAINT_ALL) {
@@ -167,6 +172,10 @@ static void decode_sign(Decoder *decoder, const Opcode *opcode) {
 static void decode_extreme(Decoder *decoder, const Opcode *opcode) {
     take_type_and_flush(decoder, opcode);
     decoder->step.variant = (uint8_t)(opcode->variant | (ptx_take(decoder, "NaN") ? KEEPS_NAN : 0));
+    if (ptx_take(decoder, "xorsign")) {
+        decoder_require(decoder, ptx_take(decoder, "abs"));
+        decoder->step.variant |= XORS_SIGNS;
+    }
     bool has_three = decoder->instruction->operands.count == 4;
     ptx_emit_plain(decoder, has_three ? &extreme_of_three : &extreme, has_three ? "ttt" : "tt");
 }

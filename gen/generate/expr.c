@@ -7,6 +7,8 @@ static bool can_spell(const Generator *g, OpId op, size_t spelling, const Type *
 }
 
 static uint8_t draw_spelling(Generator *g, const Expr *expr) {
+    if (recipe_has(g->recipe, HAS_ONLY_ASM))
+        return 0; // until draw_styles
     const OpInfo *info = op_info(expr->op);
     const Type *t = expr_operand_type(expr);
     // Conversions are everywhere, and would hide everything else from the optimiser.
@@ -358,6 +360,9 @@ Expr *make_condition(Generator *g, unsigned depth) {
         Expr *left = make_condition(g, depth - 1);
         Expr *right = make_condition(g, 0);
         OpId connective = chance(g, 50) ? OP_LOGIC_AND : OP_LOGIC_OR;
+        // Predicates have an exclusive or too.
+        if (recipe_has(g->recipe, HAS_ONLY_ASM) && chance(g, 30))
+            connective = chance(g, 50) ? OP_XOR : OP_NE;
         return allows(g, connective) ? spell_binary(g, connective, left, right) : left;
     }
     const Type *type = type_scalar(uses(g, FEATURE_FLOAT) ? pick_scalar(g) : pick_integer(g));

@@ -52,7 +52,7 @@ void draw_forms(Generator *g) {
         Pcg random = pcg_seed(pcg_next64(&g->random), 0);
         walk_kernel(&(Walker){.stmt = draw_embedding, .context = &random}, kernel);
     }
-    for (unsigned style = 0; recipe_has(g->recipe, HAS_HOST_CODE) && style < KERNEL_STYLE_COUNT; style++)
+    for (unsigned style = 0; recipe_has(g->recipe, HAS_HOST_CODE) && style < HOST_STYLE_COUNT; style++)
         kernel->style |= (uint32_t)chance(g, 40) << style;
     if (uses(g, FEATURE_LDG))
         kernel->in->style = VAR_LDG;

@@ -179,7 +179,7 @@ static void change(Generator *g, const Kernel *donor) {
     perturb_block(g, &kernel->entry->body);
     add_statements(g);
     if (recipe_has(g->recipe, HAS_HOST_CODE))
-        kernel->style ^= 1u << below(g, KERNEL_STYLE_COUNT);
+        kernel->style ^= 1u << below(g, HOST_STYLE_COUNT);
     draw_forms(g);
     kernel_resize_output(kernel, MAX_OF(var_rows(kernel->out), kernel_threads(kernel)), g->out_columns);
 }
@@ -193,6 +193,7 @@ Kernel *mutate(Arena *arena, const Recipe *recipe, const Kernel *base, const Ker
         change(&g, donor && attempt < ATTEMPTS / 2 && can_splice(base, donor) ? donor : NULL);
         if (kernel_check(g.kernel, NULL)) {
             *evaluation = tune_and_repair(&g);
+            draw_styles(&g);
             if (!evaluation->fault && recipe_admits(recipe, g.kernel))
                 return g.kernel;
         }

@@ -8,6 +8,15 @@ static const uint32_t feature_percents[NAMED_FEATURE_COUNT] = {
 #undef FEATURE
 };
 
+// In their place for assembly. Its aggregates are long runs of plain moves, and an assembler goes wrong in
+// its rules for single instructions, in branches that it turns into guards, and in loops.
+static const uint32_t assembly_percents[NAMED_FEATURE_COUNT] = {
+    [FEATURE_STRUCT] = 6,  [FEATURE_PUN] = 6,       [FEATURE_UNION] = 4,     [FEATURE_VECTOR] = 8,
+    [FEATURE_POINTER] = 8, [FEATURE_CALL] = 15,     [FEATURE_DIVISION] = 12, [FEATURE_WIDEN] = 40,
+    [FEATURE_BITS] = 45,   [FEATURE_SATURATE] = 25, [FEATURE_ROUNDING] = 12, [FEATURE_HALF] = 10,
+    [FEATURE_VIDEO] = 8,   [FEATURE_BRANCH] = 80,   [FEATURE_LOOP] = 65,     [FEATURE_GOTO] = 30,
+    [FEATURE_BOOL] = 30};
+
 // A feature brings along, this often, another that gives it something to work on. Later rows build on earlier
 // ones.
 static const struct {
@@ -145,7 +154,9 @@ static void draw_features(Pcg *random, const Recipe *recipe, Policy *policy) {
     bool dense = pcg_percent(random, recipe_has(recipe, HAS_CPU_RUNTIMES) ? 15 : 45);
     bool cooperative = pcg_percent(random, recipe_has(recipe, HAS_CPU_RUNTIMES) ? 40 : 10);
     for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
-        uint32_t percent = feature_percents[feature];
+        uint32_t percent = recipe_has(recipe, HAS_ONLY_ASM) && assembly_percents[feature]
+                               ? assembly_percents[feature]
+                               : feature_percents[feature];
         if (focused && percent < 50 && feature != FEATURE_INT16 && feature != FEATURE_INT64)
             percent /= feature <= FEATURE_PUN ? 100 : 4;
         else if (dense && !focused)
@@ -298,6 +309,11 @@ Policy policy_draw(Pcg *random, const Recipe *recipe) {
     policy.loads = ONE_OF(random, 8, 15, 25);
     policy.collapses = ONE_OF(random, 3, 3, 15, 40);
     policy.carries = ONE_OF(random, 15, 60, 60);
+    // No optimiser comes before an assembler to fold its constants, as one usually has.
+    if (recipe_has(recipe, HAS_ONLY_ASM) && pcg_percent(random, 40)) {
+        policy.folds += 10;
+        policy.collapses += 25;
+    }
     // Shallow statements are cheap to compile, so there can be more of them.
     if (policy.expression_depth == 1)
         policy.statements += policy.statements / 2;

@@ -11,7 +11,9 @@ enum {
     ON_SWITCH = 1 << 3,
     ON_BARRIER = 1 << 4,
     ON_ATOMIC = 1 << 5,
-    ON_MEMORY = 1 << 6,
+    ON_WARP = 1 << 6,
+    ON_MEMORY = 1 << 7,
+    ON_THREAD_ID = 1 << 8,
 };
 
 static const struct {
@@ -27,20 +29,23 @@ typedef struct {
     uint32_t percents[STYLE_COUNT], respelled;
 } Stylist;
 
-static void note_memory(void *context, Expr **slot) {
-    *(uint32_t *)context |= (*slot)->kind > EXPR_VAR ? ON_MEMORY : 0;
+static void note_operand(void *context, Expr **slot) {
+    const Expr *expr = *slot;
+    bool is_id = expr->kind == EXPR_THREAD && expr->index == THREAD_LOCAL;
+    *(uint32_t *)context |= expr->kind > EXPR_VAR ? ON_MEMORY : is_id ? ON_THREAD_ID : 0;
 }
 
 static uint32_t traits_of(Stmt *stmt) {
-    uint32_t traits = stmt->kind == STMT_ASSIGN                               ? ON_ASSIGNMENT
-                      : stmt->kind == STMT_IF                                 ? ON_BRANCH
-                      : stmt->kind == STMT_LOOP                               ? ON_LOOP
-                      : stmt->kind == STMT_SWITCH                             ? ON_SWITCH
-                      : stmt->kind == STMT_BARRIER                            ? ON_BARRIER
-                      : stmt->kind == STMT_ATOMIC || stmt->kind == STMT_FETCH ? ON_ATOMIC
-                                                                              : 0;
-    if (traits & (ON_ASSIGNMENT | ON_ATOMIC))
-        walk_stmt(&(Walker){.expr = note_memory, .context = &traits}, stmt);
+    static const uint32_t kinds[] = {[STMT_ASSIGN] = ON_ASSIGNMENT, [STMT_IF] = ON_BRANCH,
+                                     [STMT_LOOP] = ON_LOOP,         [STMT_SWITCH] = ON_SWITCH,
+                                     [STMT_BARRIER] = ON_BARRIER,   [STMT_ATOMIC] = ON_ATOMIC,
+                                     [STMT_WARP] = ON_WARP,         [STMT_FETCH] = ON_ATOMIC | ON_MEMORY};
+    uint32_t traits = stmt->kind < COUNT_OF(kinds) ? kinds[stmt->kind] : 0;
+    Walker walker = {.expr = note_operand, .context = &traits};
+    if (stmt->target)
+        walk_expr(&walker, &stmt->target);
+    if (stmt->value)
+        walk_expr(&walker, &stmt->value);
     return traits;
 }
 
@@ -57,10 +62,7 @@ static void draw_instructions(void *context, Expr **slot) {
     Stylist *stylist = context;
     Expr *expr = *slot;
     const Recipe *recipe = stylist->g->recipe;
-    if (expr->kind != EXPR_OP)
-        return;
-    expr->spelling = 0;
-    if (!chance(stylist->g, stylist->respelled))
+    if (expr->kind != EXPR_OP || expr->spelling || !chance(stylist->g, stylist->respelled))
         return;
     const OpInfo *info = op_info(expr->op);
     Language language = (Language)__builtin_ctz(recipe->languages);
@@ -83,9 +85,10 @@ void draw_styles(Generator *g) {
         return;
     Stylist stylist = {g, .respelled = PICK_FROM(g, for_operations)};
     for (Style style = 0; style < STYLE_COUNT; style++) {
-        uint32_t percent =
-            styles[style].suits & ON_MEMORY ? PICK_FROM(g, for_memory) : PICK_FROM(g, for_control);
+        uint32_t percent = (styles[style].suits & ~ON_BARRIER) == ON_MEMORY ? PICK_FROM(g, for_memory)
+                                                                            : PICK_FROM(g, for_control);
         stylist.percents[style] = styles[style].needs & ~g->recipe->capabilities ? 0 : percent;
     }
+    g->kernel->style = chance(g, 75) ? 0 : chance(g, 60) ? KERNEL_SIZED : KERNEL_BOUNDED;
     walk_kernel(&(Walker){draw_style, draw_instructions, &stylist}, g->kernel);
 }

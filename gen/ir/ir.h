@@ -246,8 +246,12 @@ typedef enum {
     KERNEL_MARRAY = 1 << 5,   // vectors are marrays, if nothing looks at their bytes
     KERNEL_SCANS = 1 << 6,    // a sub-group finds its total by a scan
     KERNEL_SHUFFLES = 1 << 7, // or by shifts; with both, by an exclusive scan and a shuffle
+
+    // In assembly, what the entry promises of its group.
+    KERNEL_SIZED = 1 << 8,   // this size
+    KERNEL_BOUNDED = 1 << 9, // no greater size
 } KernelStyle;
-enum { KERNEL_STYLE_COUNT = 8 };
+enum { HOST_STYLE_COUNT = 8, KERNEL_STYLE_COUNT = 10 };
 
 typedef struct {
     Arena *arena; // holds all of the kernel

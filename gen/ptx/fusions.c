@@ -80,13 +80,27 @@ static Operand lop3(Writer *writer, const Expr *operation, const char *into) {
     return in_register(result);
 }
 
-// ---- A comparison that joins its result with another predicate ----
+// ---- Logic on predicates ----
 
+// Whether it is 0 or 1, and made from a predicate.
+static bool is_truth(const Writer *writer, const Expr *expr) {
+    if (expr->kind != EXPR_OP || expr->type->kind != TYPE_SCALAR)
+        return asm_is_predicate(writer, expr);
+    if (expr->op == OP_AND || expr->op == OP_OR || expr->op == OP_XOR)
+        return is_truth(writer, expr->args.items[0]) && is_truth(writer, expr->args.items[1]);
+    return (expr->op >= OP_EQ && expr->op <= OP_GE) || (expr->op >= OP_LOGIC_AND && expr->op <= OP_LOGIC_NOT);
+}
+
+// Unless the operation is a bitwise one, a comparison on its right joins its own result with the left.
 static Operand joined(Writer *writer, const Expr *operation, const char *into, bool as_predicate) {
-    const char *connective = operation->op == OP_LOGIC_AND ? "and" : "or";
+    OpId op = operation->op;
+    const char *connective = op == OP_LOGIC_AND || op == OP_AND ? "and"
+                             : op == OP_LOGIC_OR || op == OP_OR ? "or"
+                                                                : "xor";
     const char *first = asm_condition(writer, operation->args.items[0]);
     const char *holds = asm_condition(writer, operation->args.items[1]);
-    Line *last = holds[0] == '%' ? &writer->lines.items[writer->lines.count - 1] : NULL;
+    Line *last =
+        holds[0] == '%' && !is_bitwise(operation) ? &writer->lines.items[writer->lines.count - 1] : NULL;
     StringList words = text_split(writer->arena, last ? last->text : "", " ,;");
     if (last && words.count == 4 && text_starts_with(last->text, "setp.") &&
         strcmp(words.items[1], holds) == 0) {
@@ -112,6 +126,10 @@ Operand asm_fused(Writer *writer, const Expr *operation, const char *into, bool 
         return lop3(writer, operation, into);
     if ((operation->op == OP_LOGIC_AND || operation->op == OP_LOGIC_OR) &&
         is_spelled(writer, operation, "asm"))
+        return joined(writer, operation, into, as_predicate);
+    if (operation->args.count == 2 && (is_bitwise(operation) || operation->op == OP_NE) &&
+        !operation->spelling && is_truth(writer, operation->args.items[0]) &&
+        is_truth(writer, operation->args.items[1]))
         return joined(writer, operation, into, as_predicate);
     return (Operand){0};
 }

@@ -32,8 +32,10 @@ Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bit
         return in_register(asm_register_at(writer, &place, 0));
     asm_reach(writer, &place);
     const char *result = asm_destination(writer, into, bits);
-    asm_emit(writer, "ld%s.%s %s, %s", qualifiers(writer, &place, false), asm_type(scalar), result,
-             asm_address(writer, &place, 0));
+    const char *opcode = place.is_uniform && has_style(writer, STYLE_UNIFORM)
+                             ? TEXT(writer, "ldu%s", place.space)
+                             : TEXT(writer, "ld%s", qualifiers(writer, &place, false));
+    asm_emit(writer, "%s.%s %s, %s", opcode, asm_type(scalar), result, asm_address(writer, &place, 0));
     return in_register(result);
 }
 

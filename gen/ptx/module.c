@@ -98,6 +98,10 @@ static uint32_t print_function(Writer writer, const Function *function) {
     if (is_entry)
         head = FORMAT(printer, ".visible .entry k(.param .u64 in, .param .u64 out%s)",
                       printer->uses_texture ? ", .param .u64 tex" : "");
+    const uint32_t *block = writer.kernel->block;
+    if (is_entry && writer.kernel->style & (KERNEL_SIZED | KERNEL_BOUNDED))
+        head = FORMAT(printer, "%s .%sntid %u, %u, %u", head,
+                      writer.kernel->style & KERNEL_SIZED ? "req" : "max", block[0], block[1], block[2]);
     printer_line(printer, "%s {", head);
     printer->indent++;
     asm_declare(&writer, is_entry ? &writer.kernel->globals : &function->params);

@@ -122,6 +122,7 @@ static Place locate(Writer *writer, const Expr *expr) {
 
 Place asm_locate(Writer *writer, const Expr *expr) {
     Place place = locate(writer, expr);
+    place.is_uniform = place.is_input && asm_is_uniform(writer->vars, writer->kernel, expr);
     place.alignment = type_alignment(expr->kind == EXPR_SPAN ? expr->args.items[0]->type : expr->type);
     return place;
 }

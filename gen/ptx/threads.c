@@ -29,6 +29,12 @@ static void shuffle(Writer *writer, const Stmt *stmt, const char *result, const 
     unsigned segment = (WARP_SIZE - stmt->width) << 8 | (stmt->warp == WARP_SHUFFLE_UP ? 0 : WARP_SIZE - 1);
     const char *opcode = TEXT(writer, "shfl.sync.%s.b32", modes[stmt->warp]);
     const char *rest = TEXT(writer, "%s, 0x%x, %s", lane, segment, mask);
+    if (scalar_bits(scalar) == 32 && has_style(writer, STYLE_PREDICATED)) {
+        const char *taken = asm_temporary(writer, 32), *in_range = asm_temporary(writer, PREDICATE_BITS);
+        asm_emit(writer, "%s %s|%s, %s, %s", opcode, taken, in_range, value, rest);
+        asm_emit(writer, "selp.b32 %s, %s, %s, %s", result, taken, value, in_range);
+        return;
+    }
     if (scalar_bits(scalar) == 32) {
         asm_emit(writer, "%s %s, %s, %s", opcode, result, value, rest);
         return;
@@ -62,9 +68,10 @@ void asm_warp(Writer *writer, const Stmt *stmt) {
             asm_emit(writer, "and.b32 %s, %s, %s", result, lanes, mask);
     } else if (stmt->warp == WARP_ANY || stmt->warp == WARP_ALL) {
         const char *holds = asm_condition(writer, stmt->value), *vote = asm_temporary(writer, PREDICATE_BITS);
-        asm_emit(writer, "vote.sync.%s.pred %s, %s, %s", stmt->warp == WARP_ANY ? "any" : "all", vote, holds,
-                 mask);
-        asm_emit(writer, "selp.s32 %s, 1, 0, %s", result, vote);
+        bool inverts = has_style(writer, STYLE_INVERTED);
+        asm_emit(writer, "vote.sync.%s.pred %s, %s%s, %s",
+                 (stmt->warp == WARP_ANY) != inverts ? "any" : "all", vote, inverts ? "!" : "", holds, mask);
+        asm_emit(writer, "selp.s32 %s, %d, %d, %s", result, !inverts, inverts, vote);
     } else {
         bool matches = stmt->warp == WARP_MATCH;
         writer->needs |= matches ? CAPABILITY_WARP_MATCH : CAPABILITY_WARP_REDUCE;

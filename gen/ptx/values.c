@@ -18,11 +18,22 @@ static Operand read_texture(Writer *writer, const Expr *expr, const char *into) 
     return in_register(channels[0]);
 }
 
+// With STYLE_BY_LANE, the id's low bits are the lane's number.
+static Operand thread_id(Writer *writer, ThreadQuery query) {
+    const char *id = asm_thread(writer, query);
+    if (query != THREAD_LOCAL || !has_style(writer, STYLE_BY_LANE))
+        return in_register(id);
+    const char *lane = asm_temporary(writer, 32), *whole = asm_temporary(writer, 32);
+    asm_emit(writer, "mov.u32 %s, %%laneid", lane);
+    asm_emit(writer, "bfi.b32 %s, %s, %s, 0, 5", whole, lane, id);
+    return in_register(whole);
+}
+
 Operand asm_scalar(Writer *writer, const Expr *expr, const char *into) {
     Scalar scalar = expr->type->scalar;
     switch (expr->kind) {
     case EXPR_CONST: return asm_constant(writer, scalar, expr->bits);
-    case EXPR_THREAD: return in_register(asm_thread(writer, (ThreadQuery)expr->index));
+    case EXPR_THREAD: return thread_id(writer, (ThreadQuery)expr->index);
     case EXPR_OP: return asm_operation(writer, expr, into, false);
     case EXPR_TEXTURE: return read_texture(writer, expr, into);
     default:

@@ -43,6 +43,7 @@ typedef struct {
     bool is_scalar;    // the variable is one register, with no offset in its name
     bool is_param;     // in the space of a call's parameters
     bool is_predicate; // that register is a predicate
+    bool is_uniform;   // all threads of a group have the same address
     bool is_volatile, is_input;
 } Place;
 

@@ -76,6 +76,8 @@ static Recipe recipe_for(Feature feature, uint64_t seed) {
                   feature == FEATURE_OF_OP(OP_FMOD) || feature == FEATURE_OF_OP(OP_REMAINDER);
     Recipe recipe = recipe_default(seed, feature == FEATURE_GROUP ? IN_SYCL : opencl ? IN_OPENCL : IN_CUDA);
     recipe.capabilities = CAPABILITIES_ALL;
+    if (!recipe_reaches(&recipe, feature))
+        recipe.languages = IN_PTX;
     return recipe;
 }
 
