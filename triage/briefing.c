@@ -83,24 +83,58 @@ static bool is_assembly(const Expr *expr, Language language) {
     return expr && expr->kind == EXPR_OP && expr_spelling(expr, language)->form == FORM_ASM;
 }
 
-static void try_plain_source(Briefing *briefing) {
-    BucketCase *example = &briefing->bucket->example;
+// A copy in which each operation that has a plain spelling in the language takes it.
+static Kernel *plain_copy(const Briefing *briefing, Language language, bool *had_assembly,
+                          bool *has_assembly) {
     Kernel *plain = kernel_clone(briefing->arena, briefing->kernel);
     Survey survey = survey_kernel(briefing->arena, plain);
-    bool had_any = false, has_any = false;
+    *had_assembly = *has_assembly = false;
     LIST_EACH(node, &survey.nodes) {
-        if (!is_assembly(node->expr, example->language))
+        if (!is_assembly(node->expr, language))
             continue;
-        had_any = true;
+        *had_assembly = true;
         node->expr->spelling = 0;
-        has_any |= is_assembly(node->expr, example->language);
+        *has_assembly |= is_assembly(node->expr, language);
     }
-    if (!had_any || has_any) {
+    return plain;
+}
+
+// A vendor ranks a bug in its assembler higher if its own front end leads there.
+static void try_front_end(Briefing *briefing) {
+    Arena *arena = briefing->arena;
+    BucketCase *example = &briefing->bucket->example;
+    Job job = briefing->runner.setup.job;
+    job.target = job.target->twin;
+    job.level = target_find_level(job.target, job.level->name);
+    if (!job.level || !job_takes(&job, briefing->kernel))
+        return;
+    bool had_any, has_any;
+    Case test =
+        case_of_kernel(arena, &job, plain_copy(briefing, job.target->language, &had_any, &has_any), NULL);
+    if (has_any)
+        return;
+    Trial trial = runner_run_case(&briefing->runner, arena, job, &test);
+    const char *title = language_facts(job.target->language)->title;
+    if (fails_alike(briefing, &trial) &&
+        blame_by_code(&(Runner){.setup = {briefing->runner.setup.pool, job}}, &trial) != job.target->stages) {
         example->plain_source =
-            has_any ? "The kernel holds inline assembly, and no plain form of it was tried."
-            : language_has(example->language, HAS_ASM) && !language_has(example->language, HAS_ONLY_ASM)
-                ? "Plain source reaches the bug: the kernel needs no inline assembly."
-                : "";
+            arena_format(arena, "Plain source reaches the bug: the same kernel fails in %s too.", title);
+        example->plain_change = code_difference(arena, "", test.source);
+    } else if (trial_passed(&trial)) {
+        example->plain_source = arena_format(arena, "The same kernel passes in plain %s.", title);
+    }
+}
+
+static void try_plain_source(Briefing *briefing) {
+    BucketCase *example = &briefing->bucket->example;
+    bool had_any, has_any;
+    Kernel *plain = plain_copy(briefing, example->language, &had_any, &has_any);
+    if (!had_any || has_any) {
+        example->plain_source = has_any
+                                    ? "The kernel holds inline assembly, and no plain form of it was tried."
+                                : language_has(example->language, HAS_ASM)
+                                    ? "Plain source reaches the bug: the kernel needs no inline assembly."
+                                    : "";
         return;
     }
     Trial trial = runner_run(&briefing->runner, briefing->arena, plain);
@@ -249,7 +283,10 @@ double briefing_gather(Arena *arena, const TrialSetup *setup, const Kernel *kern
 
     find_llvm_version(&briefing);
     try_offline(&briefing);
-    try_plain_source(&briefing);
+    if (!language_has(example->language, HAS_ONLY_ASM))
+        try_plain_source(&briefing);
+    else if (job->target->twin)
+        try_front_end(&briefing);
     // Where the failure comes and goes, one pass shows nothing.
     Rate rate = {0};
     runner_measure_rate(&briefing.runner, &briefing.failure, 3, &rate);
