@@ -58,7 +58,10 @@ typedef struct {
         bool probe; // describe the library, and ignore the other fields
         bool compile_only, users_kernel, check;
         bool is_compiled; // `code` is a stage's output
+        bool is_spirv;    // likewise, for an OpenCL runtime
         uint64_t step_limit;
+        uint64_t
+            batch; // not 0 if more requests will follow for this code, so that it is worth keeping loaded
         Variation variation;
         ReplyPart output_part; // takes the file `output_name`, unless it is PART_OUTPUT
     } flags;

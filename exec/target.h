@@ -79,6 +79,10 @@ struct Target {
     const Stage *stages; // in order
     size_t stage_count;
     Checker checker;
+    // Where the first stage makes SPIR-V: the OpenCL target that runs it, and all targets with that first
+    // stage.
+    const Target *runtime, *peers;
+    size_t peer_count;
     const Target *twin; // the same compiler and device, given another language; or NULL
     const char *kind;   // targets of one kind divide its weight: its share of a campaign's time
     double weight;

@@ -74,11 +74,48 @@ const Stage *blame_by_code(Runner *runner, const Trial *failure) {
                                                                : NULL;
 }
 
+// With the same words, or by not being built.
+static bool fails_the_same(const Trial *a, const Trial *b) {
+    if (!verdict_is_of_run(a->verdict))
+        return trial_failed(b) && !verdict_is_of_run(b->verdict);
+    return a->actual && b->actual && memcmp(a->actual, b->actual, launch_output_size(&a->of.launch)) == 0;
+}
+
+// Nothing here reads SPIR-V, so its runtimes are the witnesses. A module that some runtime gets right clears
+// the front end, unless it was refused: a lenient runtime may take an invalid one. The front end is guilty
+// only if another vendor's runtime fails the same, and its own unoptimised module is right.
+static const Stage *blame_by_peers(Runner *runner, const Trial *failure) {
+    Job job = runner->setup.job;
+    const Target *target = job.target;
+    const Stage *front = target->stages, *runtime = front + 1;
+    Job front_alone = job;
+    front_alone.compile_only = true;
+    if (!verdict_is_of_run(failure->verdict) &&
+        try_as(runner, failure, front_alone, &failure->of) == SHOWS_FAILURE)
+        return front;
+    bool can_be_right = try_unoptimised(runner, failure, runtime) == SHOWS_PASS, is_echoed = false;
+    for (job.target = target->peers; job.target < target->peers + target->peer_count; job.target++) {
+        if (strcmp(job.target->name, target->name) == 0 ||
+            (failure->of.kernel && !job_takes(&job, failure->of.kernel)))
+            continue;
+        Arena arena = {0};
+        Trial again = runner_run_case(runner, &arena, job, &failure->of);
+        can_be_right |= trial_passed(&again) && failure->verdict != VERDICT_COMPILE_ERROR;
+        is_echoed |= strcmp(job.target->compiler, target->compiler) != 0 && fails_the_same(failure, &again);
+        arena_free(&arena);
+    }
+    if (can_be_right || !is_echoed)
+        return can_be_right && !is_echoed ? runtime : NULL;
+    return try_unoptimised(runner, failure, front) == SHOWS_PASS ? front : NULL;
+}
+
 // The first stage whose output fails, or without whose optimisations the case passes; or the last, if all the
 // others are cleared.
 const Stage *blame(Runner *runner, const Trial *failure) {
     const Target *target = runner->setup.job.target;
     const Stage *last = target->stages + target->stage_count - 1;
+    if (target->runtime)
+        return blame_by_peers(runner, failure);
     bool all_cleared = true;
     for (const Stage *stage = target->stages; stage <= last; stage++) {
         if (stage == last && all_cleared)

@@ -54,6 +54,13 @@ static bool same_fault(const Row *a, const Row *b) {
 
 static const char *stage_evidence(Arena *arena, const Row *row) {
     const Stage *stage = row->stage;
+    if (row->target->runtime && !stage)
+        return " It is undecided whether the front end or the runtime is at fault.";
+    if (row->target->runtime && stage == row->target->stages)
+        return " Either it makes no SPIR-V, or two vendors' runtimes fail the same on that, and pass on "
+               "unoptimised SPIR-V.";
+    if (row->target->runtime)
+        return " The same SPIR-V gives the right words on another runtime, or with this one's optimiser off.";
     if (stage && stage->output)
         return arena_format(
             arena, row_compiled(row) ? " The %s is already wrong." : " That happens before there is any %s.",

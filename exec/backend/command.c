@@ -3,6 +3,7 @@
 #include "exec/backend/command/compiler.h"
 #include "exec/backend/command/failure.h"
 #include "exec/backend/command/search.h"
+#include "exec/backend/command/spirv.h"
 #include "exec/backend/command/worker.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
@@ -35,7 +36,8 @@ static bool compile(Steps *steps) {
     const char *name = basename(request->file_name);
     request->file_name = strchr("-@", *name) ? arena_format(arena, "./%s", name) : name;
     if (job->source == language_facts(job->target->language)->probe) {
-        request->code = language_probe_file(arena, job->target->language, job->launch);
+        request->code = job->target->runtime ? spirv_probe(job->target->language)
+                                             : language_probe_file(arena, job->target->language, job->launch);
         request->code_size = strlen(request->code);
     }
     compiler_add_main(arena, compiler, request);
@@ -77,6 +79,12 @@ static bool compile(Steps *steps) {
 static void run(Steps *steps) {
     const Job *job = steps->job;
     const Compiler *compiler = job->target->own;
+    // With compile_only it stops after the front end; but the runtime builds a whole batch too.
+    if (job->target->runtime) {
+        if (compile(steps) || (job->is_joint && reply_passed(&steps->answer.reply)))
+            spirv_run(steps, all_options(&steps->arena, job, steps_options(steps)));
+        return;
+    }
     if (!job->start_from) {
         if (!compile(steps))
             return;
@@ -114,6 +122,8 @@ static CommandLines command_lines(Arena *arena, const Job *job) {
     compiler_request(arena, job->target->own, job->target->arch, all_options(arena, job, job->options), true,
                      &request);
     CommandLines lines = {shell_line(arena, &request.options), ""};
+    if (job->target->runtime && runner_takes(job->launch))
+        request.runner = spirv_runner(arena, job->target, all_options(arena, job, job->options));
     if (request.runner.count) {
         Buffer input = {0};
         runner_input(&input, job->launch);

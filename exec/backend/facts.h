@@ -13,7 +13,7 @@ typedef struct {
     uint32_t arch;         // 90 for sm_90; 0 for other vendors
     uint32_t capabilities, max_block, max_extent[3];
     uint64_t max_shared, memory, library_size;
-    bool is_gpu, is_cpu;
+    bool is_gpu, is_cpu, takes_spirv;
 } DeviceFacts;
 typedef LIST_OF(DeviceFacts) DeviceList;
 

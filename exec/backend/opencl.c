@@ -110,6 +110,7 @@ static Target make_target(Arena *arena, const char *library, const DeviceFacts *
         .device_index = device->device_index,
         .device_memory = device->memory,
         .cheap_options = "-w",
+        .own = device,
     };
     set_stages(arena, &target);
     return target;

@@ -35,7 +35,7 @@ static bool same_spec(const WorkerSpec *a, const WorkerSpec *b) {
 typedef struct {
     size_t total, alike;
     bool gpu_is_taken;
-    Member *newest_alike, *oldest_alike, *oldest; // of the idle ones
+    Member *best_alike, *oldest_alike, *oldest; // of the idle ones
 } Census;
 
 static Census take_census(const Roster *roster, const Need *need) {
@@ -49,7 +49,8 @@ static Census take_census(const Roster *roster, const Need *need) {
             continue;
         census.oldest = member;
         if (alike) {
-            census.newest_alike = census.newest_alike ? census.newest_alike : member;
+            if (!census.best_alike || (need->batch && member->batch == need->batch))
+                census.best_alike = member;
             census.oldest_alike = member;
         }
     }
@@ -82,7 +83,7 @@ static Member *reserve(Roster *roster, const Need *need, Member **evicted) {
         pthread_cond_wait(&roster->returned, &roster->lock);
         census = take_census(roster, need);
     }
-    Member *member = need->fresh ? NULL : census.newest_alike;
+    Member *member = need->fresh ? NULL : census.best_alike;
     if (!member) {
         if (census.alike >= need->most)
             evict(roster, census.oldest_alike, evicted);
@@ -94,6 +95,7 @@ static Member *reserve(Roster *roster, const Need *need, Member **evicted) {
         link_member(roster, member);
     }
     member->is_busy = true;
+    member->batch = need->batch;
     for (Member *other = roster->members, *next; other; other = next) {
         next = other->next;
         if (other != member && (other->gpu & need->gpu & roster->exclusive_gpus))

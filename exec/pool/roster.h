@@ -11,7 +11,7 @@ typedef struct Member {
     WorkerSpec spec; // owns its library's name
     Process process;
     unsigned jobs_done;
-    uint64_t gpu; // as in Need
+    uint64_t gpu, batch; // as in Need
     bool is_busy;
 } Member;
 
@@ -34,8 +34,9 @@ typedef struct {
     WorkerSpec spec;
     size_t most; // workers of this spec
     bool fresh;
-    bool once;    // the worker is good for no other job
-    uint64_t gpu; // a bit for the GPU on which the worker holds a context, or 0
+    bool once;      // the worker is good for no other job
+    uint64_t gpu;   // a bit for the GPU on which the worker holds a context, or 0
+    uint64_t batch; // as in a request. The worker that had it last is preferred
 } Need;
 
 // Waits until there is room for the worker. NULL, with the reason in the reply, if none can start.

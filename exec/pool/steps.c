@@ -1,5 +1,7 @@
 #include "exec/pool/steps.h"
 
+#include "util/hash.h"
+
 enum {
     SETUP_LIMIT_SECONDS = 60,
     LEAST_GPU_RUN_SECONDS = 2, // a worker spins while other processes have their turns on the GPU
@@ -85,11 +87,14 @@ static void book_time(Steps *steps, const WorkerType *type, const double *spent)
 
 static Answer ask_worker(Steps *steps, const Need *need) {
     Answer answer = {0};
-    Member *member = roster_borrow(steps->roster, need, &answer.reply);
+    Request request = steps->request;
+    Need own = *need;
+    if (steps->job->is_joint || steps->job->compiled)
+        own.batch = request.flags.batch = hash_bytes(0, request.code, request.code_size) | 1;
+    Member *member = roster_borrow(steps->roster, &own, &answer.reply);
     if (!member)
         return answer;
     steps->was_used = member->jobs_done > 0;
-    Request request = steps->request;
     double *seconds = request.flags.limits.seconds;
     seconds[PHASE_COMPILE] += steps->was_used ? 0 : need->spec.type->warm_up_seconds;
     if (steps->job->target->is_gpu)
@@ -117,6 +122,8 @@ bool steps_take(Steps *steps, const Need *need) {
     append_part(&steps->result->log, &parts[PART_LOG]);
     append_part(&steps->result->printed, &parts[PART_PRINTED]);
     append_part(&steps->result->code, &parts[PART_CODE]);
+    if (steps->job->is_joint)
+        append_part(&steps->result->binary, &parts[PART_BINARY]);
     return reply_passed(&answer.reply);
 }
 
@@ -137,8 +144,6 @@ void steps_end(Steps *steps) {
         else
             reply_trouble(reply, TROUBLE_WORKER, "the worker's output has the wrong size");
     }
-    if (steps->job->is_joint)
-        append_part(&result->binary, &reply->parts[PART_BINARY]);
     result->trouble = reply->outcome.trouble;
     result->verdict = reply->outcome.verdict;
     result->misuse = reply->outcome.misuse && !result->trouble;

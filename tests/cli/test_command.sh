@@ -49,9 +49,9 @@ test_a_bad_description_names_its_line() {
     refused 'lacks = bitwise' "lacks: kernels cannot do wholly without 'bitwise'"
     refused 'unoptimised = O0' "unoptimised: there is no level 'O0'"
     refused 'max-block = many' "max-block: 'many' is not a whole number"
-    describe spirv
+    describe wasm
     expect_status 2 lanesmith devices "${MINE[@]}"
-    expect_stderr "my.ini:5: output: unknown output 'spirv'"
+    expect_stderr "my.ini:5: output: unknown output 'wasm'"
     sed -i /^output/d my.ini
     expect_status 2 lanesmith devices "${MINE[@]}"
     expect_stderr "has no 'output'"

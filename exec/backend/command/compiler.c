@@ -1,6 +1,7 @@
 #include "exec/backend/command/compiler.h"
 
 #include "exec/backend/command/runtime.h"
+#include "exec/backend/command/spirv.h"
 #include "exec/backend/harness/harness.h"
 #include "exec/backend/options.h"
 #include "exec/discover/installed.h"
@@ -168,11 +169,13 @@ static StringList spell_options(Arena *arena, const Description *description, co
 void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, const char *options,
                       bool as_written, Request *request) {
     static const char *const outputs[OUTPUT_COUNT] = {"./output.ptx", "./output.cubin", "./output",
-                                                      "./output.o"};
+                                                      "./output.o", "./" SPIRV_FILE};
     const Description *description = &compiler->description;
     const char *output = outputs[description->output], *joined = "";
     StringList spelled = spell_options(arena, description, options, &arch);
     StringList variables = runtime_take_variables(arena, description, &spelled);
+    if (description->output == OUTPUT_SPIRV)
+        spirv_take_options(arena, &spelled);
     LIST_EACH(option, &spelled)
         joined = arena_format(arena, "%s%s%s", joined, *joined ? " " : "", *option);
     const char *const marks[][2] = {
@@ -200,7 +203,8 @@ void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, 
     }
     // What nobody reads need not be written, and a runner knows best what it needs.
     request->output_name = description->output == OUTPUT_OBJECT ? "" : output;
-    request->flags.output_part = description->output == OUTPUT_PTX     ? PART_CODE
-                                 : description->output == OUTPUT_CUBIN ? PART_BINARY
-                                                                       : PART_OUTPUT;
+    request->flags.output_part = description->output == OUTPUT_PTX ? PART_CODE
+                                 : description->output == OUTPUT_CUBIN || description->output == OUTPUT_SPIRV
+                                     ? PART_BINARY
+                                     : PART_OUTPUT;
 }

@@ -46,7 +46,7 @@ static const char *const keys[KEY_COUNT] = {
     "unfused",       "lacks",           "offers",    "arch",       "watch",   "find",        "family",
     "stage",         "unoptimised",     "max-block", "max-shared", "batch",   "runtime-off", "frontend-off",
     "runtime-limit", "runtime-switches"};
-static const char *const outputs[OUTPUT_COUNT] = {"ptx", "cubin", "program", "object"};
+static const char *const outputs[OUTPUT_COUNT] = {"ptx", "cubin", "program", "object", "spirv"};
 
 bool words_mention(const StringList *words, const char *text) {
     LIST_EACH(word, words)

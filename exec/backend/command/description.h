@@ -4,7 +4,7 @@
 #include "exec/discover/query.h"
 #include "exec/target.h"
 
-typedef enum { OUTPUT_PTX, OUTPUT_CUBIN, OUTPUT_PROGRAM, OUTPUT_OBJECT, OUTPUT_COUNT } Output;
+typedef enum { OUTPUT_PTX, OUTPUT_CUBIN, OUTPUT_PROGRAM, OUTPUT_OBJECT, OUTPUT_SPIRV, OUTPUT_COUNT } Output;
 
 // In all of its text, {here} is already the file's folder, but for the levels' options, which are stored.
 typedef struct {

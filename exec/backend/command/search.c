@@ -5,9 +5,11 @@
 #include "exec/backend/command/extras.h"
 #include "exec/backend/command/failure.h"
 #include "exec/backend/command/runtime.h"
+#include "exec/backend/command/spirv.h"
 #include "exec/backend/command/worker.h"
 #include "exec/backend/cuda/driver.h"
 #include "exec/backend/harness/harness.h"
+#include "exec/backend/opencl/search.h"
 #include "exec/backend/opencl/stages.h"
 #include "exec/backend/ptx.h"
 #include "exec/discover/installed.h"
@@ -44,6 +46,10 @@ typedef struct {
 
 static bool runs_on_nvidia(const Description *description) {
     return description->output <= OUTPUT_CUBIN && !description->run.count;
+}
+
+static bool runs_in_opencl(const Description *description) {
+    return description->output == OUTPUT_SPIRV && !description->run.count;
 }
 
 // --arch may name architectures for several compilers, and each takes those of the kind that it lists.
@@ -211,7 +217,7 @@ static bool add_candidate(Discovery *discovery, Candidate wanted) {
     if (given && discovery->query->archs.count && !*candidate->archs.items[0])
         DISCOVERY_NOTE(discovery, "%s: compile has no {arch}, so --arch only limits the kernels", path);
     add_probes(discovery, candidate);
-    return true;
+    return !runs_in_opencl(description) || opencl_search_all(discovery);
 }
 
 // An unnamed compiler is not probed in vain, since that may take seconds.
@@ -441,7 +447,8 @@ static void add_target(Discovery *discovery, const Candidate *candidate, Target 
     target.device_index = gpu ? gpu->device_index : 0;
     target.device_memory = gpu ? gpu->memory : 0;
     set_stages(arena, description, &target);
-    discovery_add(discovery, target);
+    if (!runs_in_opencl(description) || !spirv_add_targets(discovery, target))
+        discovery_add(discovery, target);
 }
 
 // A driver assembles PTX for any later GPU, unless it is for one architecture alone, as sm_90a is.
@@ -517,6 +524,8 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
             cause = answer->reply.outcome.detail;
         else if (description->output == OUTPUT_PTX && !strstr(ptx, ".target "))
             cause = "its output is not PTX";
+        else if (description->output == OUTPUT_SPIRV && !spirv_is_module(&answer->reply.parts[PART_BINARY]))
+            cause = "its output is not SPIR-V";
         if (cause && runtime_has_probe(description) && answer->spent[PHASE_RUN] > 0)
             return refuse(discovery, candidate,
                           arena_format(arena, "it cannot run a trivial kernel: %s: %.*s", cause,

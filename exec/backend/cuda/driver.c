@@ -17,6 +17,8 @@ typedef struct {
     void *context;
     uint64_t memory; // on the device; kept between jobs
     size_t memory_size;
+    void *module; // the last job's, if that was one of a batch
+    uint64_t batch;
 } Gpu;
 
 #define SYMBOL(name, optional, parameters) {#name, offsetof(Gpu, name), optional},
@@ -221,6 +223,15 @@ static bool load_relocatable(GpuRun *run, void *cubin) {
 
 static bool load_module(GpuRun *run) {
     const Request *request = run->request;
+    Gpu *gpu = run->gpu;
+    void *kept = gpu->module;
+    gpu->module = NULL;
+    if (kept && gpu->batch == request->flags.batch) {
+        run->module = kept;
+        return true;
+    }
+    if (kept && !CALL(gpu, run->reply, cuModuleUnload, kept))
+        return false;
     if (request->code_size < sizeof(Elf64_Ehdr) || memcmp(request->code, ELFMAG, SELFMAG) != 0)
         return load_ptx(run);
     Elf64_Ehdr *cubin = arena_copy(&run->worker->arena, request->code, request->code_size + 1, 1); // aligned
@@ -309,7 +320,10 @@ static void release(GpuRun *run) {
     for (size_t i = 0; i < launch->arg_count && !*retire; i++)
         if (launch->args[i].kind == ARG_TEXTURE && run->handles[i])
             *retire = run->gpu->cuTexObjectDestroy(run->handles[i]) != CUDA_SUCCESS;
-    if (run->module && !*retire)
+    if (run->module && run->request->flags.batch) {
+        run->gpu->module = run->module;
+        run->gpu->batch = run->request->flags.batch;
+    } else if (run->module && !*retire)
         *retire = run->gpu->cuModuleUnload(run->module) != CUDA_SUCCESS;
 }
 

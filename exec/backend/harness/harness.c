@@ -56,6 +56,10 @@ static void cuda_advise(Buffer *out, const Sighting *sighting) {
         buffer_puts(out, " The driver assembles the PTX unoptimised, relabelled if the GPU is an older one.");
 }
 
+static bool makes_spirv(const Sighting *sighting) {
+    return strstr(sighting->compile_line, SPIRV_FILE);
+}
+
 static void command_define(Buffer *out, const Sighting *sighting) {
     buffer_printf(out, "language=%s kernel=%s\ncompile=", language_name(sighting->language),
                   language_words(sighting->language)->kernel_file);
@@ -64,11 +68,20 @@ static void command_define(Buffer *out, const Sighting *sighting) {
     text_append_shell_word(out, language_facts(sighting->language)->probe);
     buffer_puts(out, "\nrun=");
     text_append_shell_word(out, sighting->run_line);
+    buffer_puts(out, "\nspirv_runner=");
+    text_append_shell_word(out,
+                           makes_spirv(sighting) && *sighting->run_line ? (const char *)TEMPLATE_SPIRV : "");
     buffer_putc(out, '\n');
 }
 
 static void command_advise(Buffer *out, const Sighting *sighting) {
     buffer_puts(out, "It finds programs on `PATH`.");
+    if (makes_spirv(sighting) && *sighting->run_line)
+        buffer_puts(out,
+                    " It builds `" SPIRV_RUNNER
+                    "`, which needs OpenCL's headers and loader. `OCL_ICD_VENDORS` selects the runtime.");
+    if (makes_spirv(sighting) && strcmp(sighting->stage, "compiler") == 0)
+        buffer_puts(out, " It is undecided whether the front end or the runtime is at fault.");
     if (!*sighting->run_line && !verdict_is_of_compile(sighting->kind))
         buffer_puts(out, " To run the compiled code, it needs `lanesmith` there too.");
 }
@@ -215,6 +228,8 @@ const char *harness_component(const char *stage) {
         {"codegen", "Not the optimiser alone: it fails unoptimised too"},
         {"runtime", "The device runtime's optimiser: the same front end's code passes without it"},
         {"frontend", "The front end's optimiser: it passes without that, and fails without the runtime's"},
+        {"producer", "The front end: it makes no SPIR-V, or two vendors' runtimes fail the same on that"},
+        {"consumer", "The OpenCL runtime: the same SPIR-V is right on another, or with its optimiser off"},
         {"compiler", ""},
         {"unknown", ""}};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
@@ -232,9 +247,10 @@ bool harness_stops_short(const Sighting *sighting, const char *target) {
 
 const char *harness_command_arch(Arena *arena, const char *target) {
     StringList parts = text_split(arena, target, ":");
-    // What follows may instead be "gpu", or the number of a second target of one name.
+    // What follows may instead be "gpu", a runtime with its version, or the number of a second target of one
+    // name.
     const char *arch = parts.count > 2 ? parts.items[2] : "";
-    return strcmp(arch, "gpu") != 0 && arch[strspn(arch, "0123456789")] ? arch : "";
+    return strcmp(arch, "gpu") != 0 && !strchr(arch, '-') && arch[strspn(arch, "0123456789")] ? arch : "";
 }
 
 StringList harness_portable_options(Arena *arena, const char *options) {

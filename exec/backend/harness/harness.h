@@ -11,6 +11,9 @@
 // The code that a first stage hands on, where that is kept.
 #define STAGE_CODE_TITLE "PTX"
 #define STAGE_CODE_FILE "kernel.ptx"
+// A front end's module, and the program that a reproducer builds to run it.
+#define SPIRV_FILE "output.spirv"
+#define SPIRV_RUNNER "run-spirv"
 
 // Where and how a bug was seen. No text is NULL.
 typedef struct {
@@ -76,4 +79,5 @@ void harness_define_text(Buffer *out, const char *name, const char *text);
 
 // The files of templates/, which the build turns into strings.
 extern const unsigned char TEMPLATE_INCLUDES[], TEMPLATE_COMMON[], TEMPLATE_OPENCL[], TEMPLATE_CUDA[],
-    TEMPLATE_COMMAND[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[], TEMPLATE_HIP[], TEMPLATE_HIP_MAIN[];
+    TEMPLATE_COMMAND[], TEMPLATE_SPIRV[], TEMPLATE_SYCL[], TEMPLATE_SYCL_MAIN[], TEMPLATE_HIP[],
+    TEMPLATE_HIP_MAIN[];

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64, MOST_AXES = 16 };
-enum { DEVICE_MAX_NUM_SUB_GROUPS = 0x105c }; // a query of OpenCL 2.1
+enum { DEVICE_IL_VERSION = 0x105b, DEVICE_MAX_NUM_SUB_GROUPS = 0x105c }; // queries of OpenCL 2.1
 
 #define API(name)                                                                                            \
     { #name, offsetof(cl_icd_dispatch, name), false }
@@ -28,6 +28,7 @@ static const Symbol symbols[] = {
     API(clCreateCommandQueue),
     API(clCreateProgramWithSource),
     API(clCreateProgramWithBinary),
+    {"clCreateProgramWithIL", offsetof(cl_icd_dispatch, clCreateProgramWithIL), true},
     API(clBuildProgram),
     API(clGetProgramBuildInfo),
     API(clGetProgramInfo),
@@ -219,6 +220,8 @@ static DeviceFacts describe(Arena *arena, const OpenCl *cl, cl_platform_id platf
     for (size_t axis = 0; axis < COUNT_OF(facts.max_extent); axis++)
         facts.max_extent[axis] = (uint32_t)MAX_OF(MIN_OF(extents[axis], facts.max_block), 1);
     facts.is_gpu = (type & CL_DEVICE_TYPE_GPU) && !facts.is_cpu; // Oclgrind claims to be both
+    facts.takes_spirv =
+        cl->api.clCreateProgramWithIL && strstr(device_text(arena, cl, device, DEVICE_IL_VERSION), "SPIR-V");
     COPY_TEXT(facts.library_file, library_file(cl->library));
     COPY_TEXT(facts.platform, platform_text(arena, cl, platform, CL_PLATFORM_NAME));
     COPY_TEXT(facts.platform_version, platform_text(arena, cl, platform, CL_PLATFORM_VERSION));

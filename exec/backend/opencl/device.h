@@ -16,6 +16,8 @@ typedef struct {
     DeviceFacts facts;
     cl_context context; // made for the first job
     cl_command_queue queue;
+    cl_program program; // the last job's, if that was one of a batch
+    uint64_t batch;
     char users_folder[PATH_MAX]; // the current folder before the first job
 } OpenCl;
 

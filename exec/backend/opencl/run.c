@@ -11,7 +11,7 @@
 typedef struct {
     Worker *worker;
     Arena *arena;
-    const OpenCl *cl;
+    OpenCl *cl;
     const Request *request;
     Reply *reply;
     bool is_pocl_cpu;
@@ -66,12 +66,45 @@ static void fetch_log(ClRun *run) {
     buffer_puts(into, log);
 }
 
+// A module may use a version, an extension or a function that the runtime lacks, and that is no bug.
+static bool refuse_spirv(ClRun *run, cl_int status) {
+    static const char *const signs[] = {"extension",        "capability",
+                                        "SPIR-V version",   "unimplemented function",
+                                        "undefined symbol", "Cannot find symbol"};
+    if (status == CL_OUT_OF_HOST_MEMORY)
+        return opencl_require(status, "building SPIR-V", run->reply);
+    OpenClError error = opencl_error(status);
+    const char *lack = run->program ? NULL : error.name;
+    for (size_t i = 0; i < COUNT_OF(signs) && !lack; i++)
+        lack = strcasestr(buffer_text(&run->reply->parts[PART_LOG]), signs[i]);
+    return lack ? reply_verdict(run->reply, VERDICT_UNSUPPORTED, "the runtime does not take this SPIR-V: %s",
+                                lack)
+                : build_failed(run->reply);
+}
+
+// Takes the program that the last job kept, if that was of the same batch.
+static bool reuse_program(ClRun *run) {
+    OpenCl *cl = run->cl;
+    if (cl->program && cl->batch == run->request->flags.batch)
+        run->program = cl->program;
+    else if (cl->program)
+        (void)cl->api.clReleaseProgram(cl->program); // a leak at worst, in a worker that is replaced in time
+    cl->program = NULL;
+    return run->program;
+}
+
 static bool build(ClRun *run) {
+    typedef cl_program CreateWithIl(cl_context, const void *, size_t, cl_int *);
     const OpenCl *cl = run->cl;
     const char *source = run->request->code, *options = join_options(run);
     cl_int status;
     watchdog_enter(&run->worker->watchdog, PHASE_COMPILE);
-    if (run->request->flags.is_compiled) {
+    if (run->request->flags.is_spirv) {
+        run->program = ((CreateWithIl *)cl->api.clCreateProgramWithIL)(cl->context, source,
+                                                                       run->request->code_size, &status);
+        if (status != CL_SUCCESS)
+            return refuse_spirv(run, status);
+    } else if (run->request->flags.is_compiled) {
         const unsigned char *binary = (const unsigned char *)source;
         size_t size = run->request->code_size + 1;
         run->program =
@@ -87,6 +120,8 @@ static bool build(ClRun *run) {
     fetch_log(run);
     if (status == CL_INVALID_BUILD_OPTIONS)
         return reply_misuse(run->reply, "the compiler refused the options %s", options);
+    if (status != CL_SUCCESS && run->request->flags.is_spirv)
+        return refuse_spirv(run, status);
     // NVIDIA's gives CL_INVALID_BINARY when ptxas fails.
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BINARY)
         return build_failed(run->reply);
@@ -284,15 +319,21 @@ static void release(ClRun *run) {
     failed |= run->kernel && api->clReleaseKernel(run->kernel) != CL_SUCCESS;
     for (size_t i = 0; i < run->request->launch.arg_count; i++)
         failed |= run->objects[i] && api->clReleaseMemObject(run->objects[i]) != CL_SUCCESS;
-    failed |= run->program && api->clReleaseProgram(run->program) != CL_SUCCESS;
+    if (run->request->flags.batch && reply_passed(run->reply)) {
+        run->cl->program = run->program;
+        run->cl->batch = run->request->flags.batch;
+    } else {
+        failed |= run->program && api->clReleaseProgram(run->program) != CL_SUCCESS;
+    }
     run->reply->outcome.retire = failed;
 }
 
 static void run_job(ClRun *run) {
     bool compile_only = run->request->flags.compile_only;
-    if ((!compile_only && !make_objects(run)) || !build(run))
+    if ((!compile_only && !make_objects(run)) || !(reuse_program(run) || build(run)))
         return;
-    if ((run->cl->facts.arch || (compile_only && run->is_pocl_cpu)) && !fetch_binary(run))
+    if ((run->cl->facts.arch || (compile_only && run->is_pocl_cpu && !run->request->flags.batch)) &&
+        !fetch_binary(run))
         return;
     if (!compile_only && make_kernel(run) && local_memory_fits(run) && enqueue(run))
         finish(run);

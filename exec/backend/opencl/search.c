@@ -1,6 +1,7 @@
 // Where the OpenCL runtimes are. Nothing is loaded here.
 #include "exec/backend/opencl/search.h"
 
+#include "exec/backend/facts.h"
 #include "exec/discover/installed.h"
 #include "util/files.h"
 #include "util/text.h"
@@ -173,4 +174,19 @@ bool opencl_search(Discovery *discovery) {
     if (as_target || (query->want_checker && discovery_wants(discovery, "cl:")))
         add_oclgrind(discovery, as_target);
     return true;
+}
+
+bool opencl_search_all(Discovery *discovery) {
+    const TargetQuery *query = discovery->query;
+    TargetQuery any = *query;
+    any.targets = (StringList){0};
+    any.want_checker = false;
+    discovery->query = &any;
+    bool ok = opencl_search(discovery);
+    discovery->query = query;
+    return ok;
+}
+
+bool opencl_takes_spirv(const Target *target) {
+    return target->platform && ((const DeviceFacts *)target->own)->takes_spirv;
 }
