@@ -26,7 +26,7 @@
 #define PAIR "unsigned a, unsigned b"
 #define ULLONG "unsigned long long"
 
-// A definition may use those above it.
+// A definition may use those above it. Before clang 16, HIP is C++11.
 static const struct {
     const char *name, *text;
 } definitions[] = {
@@ -54,8 +54,10 @@ static const struct {
 
     BUILTIN(abs),
     BUILTIN(llabs),
-    {"min", "template <class A, class B> __device__ auto min(A a, B b) { return +(a < b ? a : b); }"},
-    {"max", "template <class A, class B> __device__ auto max(A a, B b) { return +(a > b ? a : b); }"},
+    {"min", "template <class A, class B> __device__ auto min(A a, B b) -> decltype(a + b) { return a < b ? a "
+            ": b; }"},
+    {"max", "template <class A, class B> __device__ auto max(A a, B b) -> decltype(a + b) { return a > b ? a "
+            ": b; }"},
     MACRO(__popc, " __builtin_popcount"),
     MACRO(__popcll, " __builtin_popcountll"),
     MACRO(__ffs, " __builtin_ffs"),

@@ -114,12 +114,13 @@ Testimony host_hear(Arena *arena, const Court *court, const Case *each, unsigned
         !write_launch(paths[LAUNCH], &each->file.launch, &error))
         return (Testimony){OUTCOME_UNABLE, arena_strdup(arena, error.message)};
 
-    const char *complaint = is_cxx ? RUN(arena, paths[LOG], KERNEL_FLAGS, "-std=c++17", "-fno-exceptions",
-                                         "-fno-rtti", "-fno-sanitize=function", "-include",
-                                         is_hip ? ORACLE_DIR "/host/hip.hpp" : ORACLE_DIR "/host/cuda.hpp",
-                                         "-xc++", paths[SOURCE], "-o", paths[LIBRARY])
-                                   : RUN(arena, paths[LOG], KERNEL_FLAGS, "-cl-std=CL1.2", "-xcl",
-                                         paths[SOURCE], "-o", paths[LIBRARY]);
+    const char *complaint = is_cxx
+                                ? RUN(arena, paths[LOG], KERNEL_FLAGS, is_hip ? "-std=c++11" : "-std=c++17",
+                                      "-fno-exceptions", "-fno-rtti", "-fno-sanitize=function", "-include",
+                                      is_hip ? ORACLE_DIR "/host/hip.hpp" : ORACLE_DIR "/host/cuda.hpp",
+                                      "-xc++", paths[SOURCE], "-o", paths[LIBRARY])
+                                : RUN(arena, paths[LOG], KERNEL_FLAGS, "-cl-std=CL1.2", "-xcl", paths[SOURCE],
+                                      "-o", paths[LIBRARY]);
     Testimony testimony = {complaint ? OUTCOME_OBJECTS : OUTCOME_AGREES, complaint};
     for (unsigned wave = 32; wave <= (is_hip ? 64 : 32) && testimony.outcome == OUTCOME_AGREES; wave *= 2) {
         complaint = RUN(arena, paths[LOG], arena_format(arena, "%s/runner", court->folder), paths[LIBRARY],

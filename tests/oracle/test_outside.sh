@@ -7,7 +7,7 @@ source "$(dirname "$0")/../cli/lib.sh"
 expect_check() {
     expect_status "$1|3" check_oracle "${@:2}"
     grep '^skipped: ' "$STDOUT" || true
-    grep -qE '^(oclgrind|host-cl|host-cuda|nvrtc|pocl) ' "$STDOUT" || skip "none of the tools is here"
+    grep -qE '^(oclgrind|host-cl|host-cuda|host-hip|nvrtc|pocl) ' "$STDOUT" || skip "none of the tools is here"
     expect_stdout agree
     [[ $1 == 1 ]] || grep -qE '^[a-z-]+ +[1-9]' "$STDOUT" || fail "no kernel was run"
 }
@@ -21,7 +21,7 @@ test_one_kernel_of_the_operation_table() {
 }
 
 test_written_kernels() {
-    expect_check 0 "$SOURCE_DIR"/{seeds,tests/gen/print,tests/oracle}/*.ir --target oclgrind,host-cl,host-cuda,nvrtc
+    expect_check 0 "$SOURCE_DIR"/{seeds,tests/gen/print,tests/oracle}/*.ir --target oclgrind,host-cl,host-cuda,host-hip,nvrtc
 }
 
 test_bugs_of_oclgrind_are_traced() {
@@ -59,6 +59,26 @@ test_doctored_kernels_fail() {
     expect_objection host-cuda bounds.cu 'heap-buffer-overflow'
     expect_objection oclgrind race.cl 'race'
     expect_objection nvrtc race.cu 'race'
+}
+
+test_hip_must_be_right_in_both_waves() {
+    local head='extern "C" __attribute__((global)) void k(const unsigned *in, unsigned *out) {'
+    printf '// block: 64\n// in: 0\n// expect: 1\n%s %s }\n' "$head" \
+        'out[0] = __builtin_amdgcn_uicmp(1, 0, 33) == 0xffffffff;' >wave.hip
+    printf '// block: 1\n// in: 21\n// expect: 0\n%s %s }\n' "$head" \
+        'unsigned r; asm("v_lshlrev_b32 %0, %1, 1" : "=v"(r) : "v"(in[0])); out[0] = r;' >shift.hip
+    expect_check 1 wave.hip shift.hip "$SOURCE_DIR/tests/oracle/folded.hip" --target host-hip
+    expect_objection host-hip wave.hip 'in waves of 64, out\[0\] is 0, not 1'
+    expect_objection host-hip shift.hip 'in waves of 32, out\[0\] is 2, not 0'
+    grep -qE '^host-hip +1 +0 +0 +2$' "$STDOUT" || fail "host-hip does not agree with LLVM"
+}
+
+test_llvm_folds_the_builtins_alike() {
+    need_program clang
+    local file=$SOURCE_DIR/tests/oracle/folded.hip
+    clang -x hip --cuda-device-only -nogpuinc -nogpulib --offload-arch=gfx90a -O2 -fno-slp-vectorize -S -emit-llvm "$file" -o ir
+    expect_equal "$(sed -n 's/^ *store i32 \(-\?[0-9]*\),.*/\1/p' ir | while read -r word; do printf ' %x' $((word & 0xffffffff)); done)" \
+        "$(sed -n 's|^// expect:||p' "$file")"
 }
 
 run_tests

@@ -8,27 +8,22 @@
 
 enum { MAX_MESSAGE = 160 };
 
+// LLVM's machine verifier. Its last word is only a count of its errors.
+#define VERIFIER "Bad machine code: "
+
 // In order of how much they tell. The message starts at the sign, or just after it.
 static const struct {
     const char *text;
     bool is_kept;
 } signs[] = {
-    {"Assertion `", true},
-    {"Assertion '", true},
-    {"Assertion failed", true},
-    {"Bad machine code: ", true}, // the verifier then only counts its errors
-    {"LLVM ERROR: ", true},
-    {"UNREACHABLE executed", true},
-    {"panicked at ", true},
-    {"what():", false},
-    {"terminate called", true},
-    {"Internal Compiler Error", true},
-    {"internal error", true},
-    {"Internal error", true},
-    {"error   : ", false},
-    {"fatal   : ", false},
-    {"error: ", false},
-    {"Error: ", false},
+    {"Assertion `", true},      {"Assertion '", true},
+    {"Assertion failed", true}, {VERIFIER, true},
+    {"LLVM ERROR: ", true},     {"UNREACHABLE executed", true},
+    {"panicked at ", true},     {"what():", false},
+    {"terminate called", true}, {"Internal Compiler Error", true},
+    {"internal error", true},   {"Internal error", true},
+    {"error   : ", false},      {"fatal   : ", false},
+    {"error: ", false},         {"Error: ", false},
 };
 
 static bool is_word_part(char character) {
@@ -88,6 +83,15 @@ static void append_function(Buffer *out, const char *line, const char *assertion
         buffer_printf(out, " in %.*s", (int)MIN_OF(end - begin, MAX_MESSAGE), begin);
 }
 
+// The verifier ends its line with stars, and heads its listing with the pass that ran last.
+static void append_pass(Buffer *out, const char *log, const char *complaint) {
+    if (text_ends_with(buffer_text(out), " ***"))
+        buffer_truncate(out, out->length - strlen(" ***"));
+    const char *head = strstr(log, "# After "), *pass = head ? head + strlen("# After ") : NULL;
+    if (pass && pass < complaint)
+        buffer_printf(out, ", after %.*s", (int)MIN_OF(strcspn(pass, "\n"), (size_t)MAX_MESSAGE), pass);
+}
+
 const char *message_of_log(Arena *arena, const char *log) {
     for (size_t i = 0; i < COUNT_OF(signs); i++) {
         const char *sign = strstr(log, signs[i].text);
@@ -102,6 +106,8 @@ const char *message_of_log(Arena *arena, const char *log) {
             start += first_word;
         Buffer masked = {0};
         append_masked(&masked, start, strcspn(start, "\n"));
+        if (text_starts_with(sign, VERIFIER))
+            append_pass(&masked, log, sign);
         if (masked.length && masked.data[masked.length - 1] == '.')
             buffer_truncate(&masked, masked.length - 1);
         if (strncmp(sign, "Assertion ", strlen("Assertion ")) == 0)
