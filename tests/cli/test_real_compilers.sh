@@ -5,7 +5,7 @@ source "$(dirname "$0")/lib.sh"
 
 # passes TARGET [FLAG...]: a wrong result may be the compiler's bug, but not all of them.
 passes() {
-    expect_status '0|1' lanesmith run "$SOURCE_DIR"/seeds/{widen,shift,pun_union}.ir --level default --target "$@" --json
+    expect_status '0|1' lanesmith run "$SOURCE_DIR"/seeds/{widen,struct,pun_union}.ir --level default --target "$@" --json
     expect_json 'length >= 3 and any(.observed == "pass") and all(.observed == "pass" or .observed == "wrong-code")'
 }
 
@@ -36,6 +36,12 @@ test_ocloc() {
 test_clang_cuda() {
     need_compiler clang
     passes cmd:clang-cuda
+}
+
+test_clang_amdgpu() {
+    need_compiler clang
+    passes cmd:clang-amdgpu --arch gfx90a
+    expect_json '[.[].target] | unique | length == 2'
 }
 
 test_dpcpp() {
