@@ -26,6 +26,8 @@ kill -ABRT $$'
 }
 
 test_each_generation_keeps_what_it_compiles() {
+    expect_status 3 env PATH="$BINARY_DIR" lanesmith devices "${OCLOC[@]}"
+    expect_stderr "ocloc is not found on PATH; \`lanesmith-compilers --help"
     fake_ocloc :
     expect_status 0 lanesmith devices --compiler ocloc --arch skl,dg2 --target cmd --json
     expect_json 'map([.name, (.capabilities | index("doubles") != null)]) ==

@@ -5,8 +5,8 @@ source "$(dirname "$0")/lib.sh"
 
 # passes TARGET [FLAG...]: a wrong result may be the compiler's bug, but not all of them.
 passes() {
-    expect_status '0|1' lanesmith run "$SOURCE_DIR"/seeds/{widen,struct,pun_union}.ir --level default --target "$@" --json
-    expect_json 'length >= 3 and any(.observed == "pass") and all(.observed == "pass" or .observed == "wrong-code")'
+    expect_status '0|1' lanesmith run "$SOURCE_DIR"/seeds/{widen,shift,pun_union}.ir --level default --target "$@" --json
+    expect_json 'map(.observed) - ["unsupported"] | length >= 3 and index("pass") and . - ["pass", "wrong-code"] == []'
 }
 
 test_pocl() {

@@ -211,7 +211,12 @@ static bool add_candidate(Discovery *discovery, Candidate wanted) {
                                 "%s: compile has {arch}, so it needs the key 'arch', or --arch", path);
     Error error;
     if (!compiler_locate(arena, &candidate->compiler, &error))
-        return !given || candidate->is_spare || refuse(discovery, candidate, error.message);
+        return !given || candidate->is_spare ||
+               refuse(discovery, candidate,
+                      arena_format(arena, "%s%s", error.message,
+                                   candidate->is_shipped
+                                       ? "; `lanesmith-compilers --help` lists what can be installed"
+                                       : ""));
     if (is_listed(discovery, candidate))
         return true;
     if (given && discovery->query->archs.count && !*candidate->archs.items[0])

@@ -213,7 +213,8 @@ const char *harness_compiler_label(Arena *arena, const char *target, const char 
                                            {"ptx:", "NVRTC"},
                                            {"cl:pocl-", "POCL"},
                                            {"cl:nvidia-", "NVIDIA OpenCL"},
-                                           {"cl:intel-", "Intel OpenCL"}};
+                                           {"cl:intel-", "Intel OpenCL"},
+                                           {"cl:mesa-", "Mesa"}};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++)
         if (text_starts_with(target, NAMES[i][0]))
             return arena_format(arena, "%s %s", NAMES[i][1], version);
@@ -269,7 +270,10 @@ const char *harness_version_label(Arena *arena, const Sighting *sighting, const 
     if (is_command)
         return arena_strndup(arena, target + strlen("cmd:"), strcspn(target + strlen("cmd:"), ":"));
     // A bare version means nothing beside another vendor's.
-    if (!text_starts_with(text_starts_with(target, "cl:") ? target + 3 : "nvidia", sighting->family))
+    const char *vendor = !text_starts_with(target, "cl:")                                  ? "nvidia"
+                         : text_starts_with(target, "cl:intel-") && strstr(target, ":gpu") ? "intel-gpu"
+                                                                                           : target + 3;
+    if (!text_starts_with(vendor, sighting->family))
         return NULL;
     return text_starts_with(target, "cl:nvidia") ? arena_format(arena, "OpenCL %s", version) : version;
 }
