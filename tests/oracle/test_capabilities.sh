@@ -97,15 +97,16 @@ test_a_device_that_cannot_be_served_is_refused() {
     expect_stderr "has OpenCL C 1.0"
 }
 
-# The sums are those of the first release's kernels.
-test_released_recipes_keep_their_kernels() {
-    local recipe seed sums=()
+# A change to these sums needs a new GENERATOR_VERSION. A feature that is added after grid changes none.
+test_recipes_keep_their_kernels() {
+    local recipe seed later sums=()
+    later=$(sed '1,/"grid"/d' "$SOURCE_DIR/gen/features.def" | grep '^FEATURE' | cut -d'"' -f2 | paste -sd,)
     for recipe in 'cuda needs=7' 'cuda needs=55 focus=half,warp' 'cl needs=15' 'cl needs=5 focus=bitcast'; do
         sums+=("$(for seed in {1..10}; do
-            lanesmith gen --lang "${recipe%% *}" --recipe "v3 seed=$seed lang=$recipe"
+            lanesmith gen --lang "${recipe%% *}" --recipe "v3 seed=$seed lang=$recipe avoid=$later" | tail -n +2
         done | sha256sum | cut -c1-12)")
     done
-    expect_equal "${sums[*]}" 'd6130ceea265 5f3a926f94bf 59582e8b757e 964f3b319f0e'
+    expect_equal "${sums[*]}" '5cc636c888ac 00613a8d809f c819da1742fa cabde9197196'
 }
 
 run_tests

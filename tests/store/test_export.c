@@ -1,6 +1,7 @@
 // Export folders: what they say, and that they read back. tests/cli/test_reproducer.sh runs the reproducers.
 #include "tests/store/fixture.h"
 #include "triage/export/export.h"
+#include "triage/export/reproducer.h"
 #include "triage/store/bucket_json.h"
 
 #include <unistd.h>
@@ -58,6 +59,15 @@ static void the_report_has_the_facts_but_not_the_notes(void **state) {
         assert_has(report, FACTS[i]);
     assert_null(strstr(report, "out[0]"));
     assert_null(strstr(report, "private"));
+}
+
+static void reproducers_launch_with_the_dynamic_shared_memory(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    bucket->example.kernel = "// block: 2\n// shared: 48\n// out: 2\n"
+                             "extern \"C\" __global__ void k(const unsigned *in, unsigned *out) {}\n";
+    assert_has(render(f, bucket, EXPORT_REPRODUCER), "DYNAMIC_SHARED = 48 ");
+    assert_has(reproducer_program(&f->arena, bucket), ", 48>>>(in, out");
 }
 
 static void add_result(Fixture *f, Bucket *bucket, const char *level, const char *options, Verdict verdict) {
@@ -168,6 +178,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(a_folder_reads_back_whole),
         FIXTURE_TEST(the_report_has_the_facts_but_not_the_notes),
+        FIXTURE_TEST(reproducers_launch_with_the_dynamic_shared_memory),
         FIXTURE_TEST(default_options_lead_only_where_they_fail),
         FIXTURE_TEST(the_report_says_where_it_goes_wrong),
         FIXTURE_TEST(commands_name_the_compiler_but_not_under_git),

@@ -87,6 +87,16 @@ static const char *without_header(const char *source) {
     return source;
 }
 
+// In bytes. Only the kernel's header says.
+static size_t dynamic_shared_of(const BucketCase *example) {
+    Arena arena = {0};
+    KernelFile file;
+    bool is_read = kernel_file_parse(&arena, "", example->language, example->kernel, strlen(example->kernel),
+                                     &file, &(Error){0});
+    arena_free(&arena);
+    return is_read ? file.launch.dynamic_shared : 0;
+}
+
 const char *reproducer_program(Arena *arena, const Bucket *bucket) {
     const BucketCase *example = &bucket->example;
     Buffer out = {0};
@@ -94,7 +104,7 @@ const char *reproducer_program(Arena *arena, const Bucket *bucket) {
                   without_header(example->kernel));
     append_array(&out, "input", &example->input);
     append_array(&out, "expected", &example->expected);
-    harness_append_main(&out, example->grid, example->block, example->texture);
+    harness_append_main(&out, example->grid, example->block, dynamic_shared_of(example), example->texture);
     return buffer_take(&out, arena);
 }
 
@@ -140,8 +150,8 @@ static void define_launch(Arena *arena, Buffer *out, const Launch *launch) {
     buffer_printf(out,
                   "// A buffer, an output buffer, a scalar, a texture or local memory.\n"
                   "static const struct { char kind; const void *bytes; size_t size; } ARGUMENTS[] = {\n%s};\n"
-                  "#define ARGUMENT_COUNT %zu\nenum { DYNAMIC_SHARED = %zu };\n",
-                  rows, launch->arg_count, launch->dynamic_shared);
+                  "#define ARGUMENT_COUNT %zu\n",
+                  rows, launch->arg_count);
 }
 
 static void append_opening(Buffer *out, const Bucket *bucket) {
@@ -169,8 +179,9 @@ static void append_case(Buffer *out, const Bucket *bucket, const Sighting *sight
     harness_of(bucket)->define_setup(out, sighting);
     buffer_printf(out, "enum { FAILS_TO_COMPILE = %d, HANG_SECONDS = %u, USES_TEXTURE = %d };\n",
                   verdict_is_of_compile(bucket->row.kind), reproducer_hang_seconds(bucket), example->texture);
-    buffer_printf(out, "enum { IN_WORDS = %zu, OUT_WORDS = %zu };\n", MAX_OF(example->input.count, 1),
-                  MAX_OF(example->expected.count, 1));
+    buffer_printf(out, "enum { IN_WORDS = %zu, OUT_WORDS = %zu, DYNAMIC_SHARED = %zu };\n",
+                  MAX_OF(example->input.count, 1), MAX_OF(example->expected.count, 1),
+                  dynamic_shared_of(example));
     const uint32_t *block = example->block, *grid = example->grid;
     buffer_printf(out, "static const unsigned BLOCK[3] = {%u, %u, %u}, GRID[3] = {%u, %u, %u};\n", block[0],
                   block[1], block[2], grid[0], grid[1], grid[2]);

@@ -73,7 +73,8 @@ StringList harness_portable_options(Arena *arena, const char *options);
 const char *harness_version_label(Arena *arena, const Sighting *sighting, const char *target,
                                   const char *version, Verdict verdict);
 // Appends the rest of main() for the vendor's offline compiler, after the arrays `input` and `expected`.
-void harness_append_main(Buffer *out, const uint32_t grid[3], const uint32_t block[3], bool texture);
+void harness_append_main(Buffer *out, const uint32_t grid[3], const uint32_t block[3], size_t dynamic_shared,
+                         bool texture);
 // Defines a C string.
 void harness_define_text(Buffer *out, const char *name, const char *text);
 

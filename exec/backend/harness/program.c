@@ -26,8 +26,9 @@ static const char CHECK[] =
     "    return puts(\"right\"), 0;\n"
     "}\n";
 
-void harness_append_main(Buffer *out, const uint32_t grid[3], const uint32_t block[3], bool texture) {
-    buffer_printf(out, "%s%s    k<<<dim3(%u, %u, %u), dim3(%u, %u, %u)>>>(in, out%s);\n%s", BUFFERS,
+void harness_append_main(Buffer *out, const uint32_t grid[3], const uint32_t block[3], size_t dynamic_shared,
+                         bool texture) {
+    buffer_printf(out, "%s%s    k<<<dim3(%u, %u, %u), dim3(%u, %u, %u), %zu>>>(in, out%s);\n%s", BUFFERS,
                   texture ? TEXTURE : "", grid[0], grid[1], grid[2], block[0], block[1], block[2],
-                  texture ? ", texture" : "", CHECK);
+                  dynamic_shared, texture ? ", texture" : "", CHECK);
 }
