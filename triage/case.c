@@ -27,7 +27,9 @@ bool lacks_check(const char *names, Error *error) {
     for (; recipe.seed < SAMPLES && held == FEATURE_COUNT; recipe.seed++) {
         Arena arena = {0};
         recipe.languages = 1U << recipe.seed % LANG_COUNT;
-        held = first_held(generate(&arena, &recipe, &(Evaluation){0}), &recipe.avoid);
+        // An assembly language has none inline, though its kernels would in others.
+        if (!language_has((Language)(recipe.seed % LANG_COUNT), HAS_ONLY_ASM))
+            held = first_held(generate(&arena, &recipe, &(Evaluation){0}), &recipe.avoid);
         arena_free(&arena);
     }
     return held == FEATURE_COUNT ||

@@ -3,6 +3,7 @@
 #include "gen/generate/generator.h"
 
 #include "gen/ir/walk.h"
+#include "util/hash.h"
 
 enum {
     ON_ASSIGNMENT = 1 << 0,
@@ -27,6 +28,7 @@ static const struct {
 typedef struct {
     Generator *g;
     uint32_t percents[STYLE_COUNT], respelled;
+    uint64_t swarm;
 } Stylist;
 
 static void note_operand(void *context, Expr **slot) {
@@ -58,6 +60,15 @@ static void draw_style(void *context, Stmt *stmt) {
     }
 }
 
+// A kernel has only some of the spellings, so that one which is often miscompiled does not spoil most
+// kernels.
+static bool is_in_swarm(const Stylist *stylist, OpId op, const Spelling *spelling) {
+    enum { ONE_IN = 3 };
+    if (strstr(spelling->name, "video") && !uses(stylist->g, FEATURE_VIDEO))
+        return false;
+    return hash_mix(hash_text(stylist->swarm + op, spelling->name)) % ONE_IN == 0;
+}
+
 static void draw_instructions(void *context, Expr **slot) {
     Stylist *stylist = context;
     Expr *expr = *slot;
@@ -73,17 +84,19 @@ static void draw_instructions(void *context, Expr **slot) {
         // A plain conversion is often no instruction of its own, so its spelling is another choice too.
         bool differs = other && (other != plain || expr->op == OP_CONVERT);
         if (differs && strcmp(other->name, info->spellings[i].name) == 0 && op_spelling_leads(expr->op, i) &&
-            !(other->needs & ~recipe->capabilities) && below(stylist->g, ++count) == 0)
+            !(other->needs & ~recipe->capabilities) && is_in_swarm(stylist, expr->op, other) &&
+            below(stylist->g, ++count) == 0)
             expr->spelling = (uint8_t)i;
     }
 }
 
 void draw_styles(Generator *g) {
     static const uint32_t for_control[] = {0, 0, 30, 60}, for_memory[] = {0, 0, 0, 0, 0, 25, 60};
-    static const uint32_t for_operations[] = {0, 10, 25, 50};
+    static const uint32_t for_operations[] = {20, 40, 70};
     if (!recipe_has(g->recipe, HAS_ONLY_ASM))
         return;
-    Stylist stylist = {g, .respelled = PICK_FROM(g, for_operations)};
+    Stylist stylist = {g, .swarm = pcg_next64(&g->random)};
+    stylist.respelled = uses(g, FEATURE_ASM) ? PICK_FROM(g, for_operations) : 0;
     for (Style style = 0; style < STYLE_COUNT; style++) {
         uint32_t percent = (styles[style].suits & ~ON_BARRIER) == ON_MEMORY ? PICK_FROM(g, for_memory)
                                                                             : PICK_FROM(g, for_control);

@@ -104,8 +104,7 @@ static uint32_t print_function(Writer writer, const Function *function) {
                       writer.kernel->style & KERNEL_SIZED ? "req" : "max", block[0], block[1], block[2]);
     printer_line(printer, "%s {", head);
     printer->indent++;
-    asm_declare(&writer, is_entry ? &writer.kernel->globals : &function->params);
-    asm_declare(&writer, &function->locals);
+    asm_declare(&writer);
     asm_declare_temporaries(&writer);
     printer->indent--;
     bool *is_target = ARENA_ARRAY(writer.arena, bool, writer.labels + 1);

@@ -8,18 +8,17 @@ static void add(Writer *writer, const char *text) {
 }
 
 static bool is_new(Writer *writer, const char *name, unsigned bits) {
-    if (strings_hold(&writer->preset, name))
+    StringList *preset = &writer->preset[bits / 64];
+    if (strings_hold(preset, name))
         return false;
-    LIST_PUSH(writer->arena, &writer->preset, name);
-    LIST_INSERT(writer->arena, &writer->prologue, 0,
-                (Line){.text = TEXT(writer, ".reg .b%u %s;", bits, name)});
+    LIST_PUSH(writer->arena, preset, name);
     return true;
 }
 
 // The id's digits, from the lowest, are queries whose ranges are `sizes`.
 static const char *linear_id(Writer *writer, const char *name, const ThreadQuery *digits,
                              const uint32_t *sizes, size_t count) {
-    if (strings_hold(&writer->preset, name))
+    if (strings_hold(&writer->preset[0], name))
         return name;
     const char *sum = asm_thread(writer, digits[0]);
     for (uint32_t i = 1, stride = sizes[0]; i < count; stride *= sizes[i++]) {

@@ -74,28 +74,34 @@ static const char *look_up(const Use *use, const char *name, size_t length) {
 
 // The manual shows no immediates for the video instructions, and there are no literals of 16-bit floats or
 // pairs.
-static bool takes_immediates(const char *instruction) {
+// A bit field's last two operands are bytes, and code that never runs may have any constant there.
+static bool takes_immediate(const char *instruction, const char *word, uint64_t bits) {
+    const char *next = strchr(word, ',');
+    if (text_starts_with(instruction, "bfe.") || text_starts_with(instruction, "bfi."))
+        return bits <= UINT8_MAX || (next && strchr(next + 1, ','));
     return instruction[0] != 'v' && !strstr(instruction, "f16") && !strstr(instruction, "16x2");
 }
 
 // %2 is an operand, and %u2 the same as a u32.
-static const char *operand_text(Writer *writer, Use *use, const char *instruction, const char *word) {
+static const char *operand_text(Writer *writer, const Use *use, const char *instruction, const char *word) {
     size_t arg = (size_t)(word[1 + (word[1] == 'u')] - '1');
-    Operand *operand = &use->operands[arg];
+    const Operand *operand = &use->operands[arg];
     Scalar scalar = use->operation->args.items[arg]->type->scalar;
-    if (word[1] != 'u' || scalar_bits(scalar) == 32) {
-        if (!takes_immediates(instruction))
-            *operand = in_register(asm_held(writer, scalar, *operand));
-        return operand->text;
+    bool converts = word[1] == 'u' && scalar_bits(scalar) != 32;
+    if (operand->is_constant) {
+        scalar = converts ? SCALAR_U32 : scalar;
+        Operand constant = converts ? asm_constant(writer, scalar, operand->bits) : *operand;
+        return takes_immediate(instruction, word, constant.bits) ? constant.text
+                                                                 : asm_held(writer, scalar, constant);
     }
-    if (operand->is_constant)
-        return asm_constant(writer, SCALAR_U32, operand->bits).text;
+    if (!converts)
+        return operand->text;
     const char *count = asm_temporary(writer, 32);
     asm_emit(writer, "cvt.u32.%s %s, %s", asm_type(scalar), count, operand->text);
     return count;
 }
 
-static const char *filled(Writer *writer, Use *use, const char *instruction) {
+static const char *filled(Writer *writer, const Use *use, const char *instruction) {
     char text[256], *end = text;
     for (const char *at = instruction; *at;) {
         size_t length = MAX_OF((*at == '%' || *at == '.') + name_length(at + (*at == '%' || *at == '.')), 1);

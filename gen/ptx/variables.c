@@ -136,8 +136,8 @@ const char *asm_storage(Writer *writer, const char *space, const char *name, con
                 name, type_size(type));
 }
 
-void asm_declare(Writer *writer, const VarList *vars) {
-    StringList registers[3] = {0}; // of 16, 32 and 64 bits
+// Those in registers are only added to the lists, of 16, 32 and 64 bits.
+static void declare_all(Writer *writer, const VarList *vars, StringList *registers) {
     LIST_EACH(each, vars) {
         const Var *var = *each;
         if (!writer->vars[var->id].is_used || var->space == SPACE_CONSTANT)
@@ -156,6 +156,14 @@ void asm_declare(Writer *writer, const VarList *vars) {
             LIST_PUSH(writer->arena, &registers[register_bits(leaf->scalar) / 32],
                       asm_register_at(writer, &place, leaf->offset));
     }
+}
+
+void asm_declare(Writer *writer) {
+    const Function *function = writer->function;
+    StringList registers[] = {{0}, writer->preset[0], writer->preset[1]};
+    declare_all(writer, function == writer->kernel->entry ? &writer->kernel->globals : &function->params,
+                registers);
+    declare_all(writer, &function->locals, registers);
     for (size_t i = 0; i < COUNT_OF(registers); i++) {
         if (registers[i].count)
             printer_line(writer->printer, ".reg .b%u %s;", 16u << i,

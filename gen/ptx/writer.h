@@ -66,7 +66,7 @@ typedef struct {
     VarUse *vars; // by id
 
     LineList prologue, lines, distant; // in the order of the text
-    StringList preset;                 // the registers that the prologue has set
+    StringList preset[2];              // the registers of 32 and of 64 bits that the prologue has set
     Temporaries temporaries, declared;
     uint32_t labels;
     uint32_t needs; // Capability
@@ -115,7 +115,8 @@ Place asm_variable(Writer *writer, const Var *var);
 const char *asm_register_at(Writer *writer, const Place *place, uint32_t offset);
 // A declaration of memory for the type, with no semicolon.
 const char *asm_storage(Writer *writer, const char *space, const char *name, const Type *type);
-void asm_declare(Writer *writer, const VarList *vars);
+// The variables that the function uses, and its preset registers.
+void asm_declare(Writer *writer);
 
 // preset.c: registers that the function's first lines set, if it uses them.
 const char *asm_thread(Writer *writer, ThreadQuery query);

@@ -111,8 +111,9 @@ Dataflow dataflow_of(Arena *arena, const char *ptx) {
 static StringList longest_from(Arena *arena, const LinkList *links, const Link *first, size_t room) {
     StringList best = {0};
     LIST_EACH(link, links) {
-        StringList rest = link->from == first->to && room > 1 ? longest_from(arena, links, link, room - 1)
-                                                              : (StringList){0};
+        StringList rest = link->from == first->to && link->from != link->to && room > 1
+                              ? longest_from(arena, links, link, room - 1)
+                              : (StringList){0};
         best = rest.count > best.count ? rest : best;
     }
     LIST_INSERT(arena, &best, 0, reader_class(arena, first));
