@@ -5,6 +5,7 @@
 #include "triage/comparison.h"
 #include "triage/definedness.h"
 #include "triage/difference.h"
+#include "triage/export/finding.h"
 #include "triage/export/reproducer.h"
 #include "triage/sign/sign.h"
 #include "util/text.h"
@@ -218,7 +219,9 @@ static void try_offline(Briefing *briefing) {
         return;
     Case test = briefing->failure.of;
     job.compile_only = verdict_is_of_compile(briefing->failure.verdict);
-    test.source = job.compile_only ? test.source : reproducer_program(arena, briefing->bucket);
+    test.source = job.compile_only || finding_is_of_code(briefing->bucket)
+                      ? test.source
+                      : reproducer_program(arena, briefing->bucket);
     Trial trial = runner_run_case(&briefing->runner, arena, job, &test);
     bool fails =
         fails_alike(briefing, &trial) && (trial.verdict != VERDICT_COMPILE_ERROR ||

@@ -6,6 +6,7 @@
 #include "exec/backend/command/worker.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
+#include "util/text.h"
 
 extern const Backend nvrtc_backend;
 
@@ -54,6 +55,31 @@ static void compile_offline(Steps *steps) {
     (interpreted ? ptx_interpret : ptx_run_on_gpu)(steps);
 }
 
+StringList toolkit_assembler_options(Arena *arena, const char *options) {
+    static const char passed[] = "-Xptxas=";
+    StringList words = {0}, taken = {0};
+    options_split(arena, options, &words);
+    LIST_EACH(word, &words) {
+        if (text_starts_with(*word, passed))
+            LIST_PUSH(arena, &taken, *word + strlen(passed));
+        else if (text_starts_with(*word, "-arch="))
+            LIST_PUSH(arena, &taken, *word);
+    }
+    return taken;
+}
+
+static void assemble_offline(Steps *steps) {
+    StringList options = toolkit_assembler_options(
+        &steps->arena, arena_format(&steps->arena, "%s %s", steps->level->options, steps_options(steps)));
+    if (!run_script(steps,
+                    "\"$0\" --version | grep 'release\\|assembler'; exec \"$0\" \"$@\" k.ptx -o output",
+                    &options, PART_BINARY) ||
+        steps->job->compile_only)
+        return;
+    steps_pass_on(steps, PART_BINARY);
+    ptx_run_on_gpu(steps);
+}
+
 static Target *with_program(Arena *arena, const Target *target, const char *program, const Backend *backend) {
     const char *path = command_located(arena, (StringList){&program, 1, 1}).items[0];
     if (target->backend != &nvrtc_backend || *path != '/')
@@ -73,13 +99,17 @@ const Target *toolkit_disassembler(Arena *arena, const Target *target) {
 }
 
 const Target *toolkit_offline(Arena *arena, const Target *target) {
-    static const Backend backend = {.run = compile_offline};
-    return target->language == LANG_CUDA ? with_program(arena, target, "nvcc", &backend) : NULL;
+    static const Backend compiler = {.run = compile_offline}, assembler = {.run = assemble_offline};
+    return target->language == LANG_CUDA  ? with_program(arena, target, "nvcc", &compiler)
+           : target->language == LANG_PTX ? with_program(arena, target, "ptxas", &assembler)
+                                          : NULL;
 }
 
 const char *toolkit_offline_version(Arena *arena, const char *log) {
     const char *at = strstr(log, ", V");
-    return at ? arena_format(arena, "nvcc %.*s", (int)strspn(at + 3, "0123456789."), at + 3) : "";
+    return at ? arena_format(arena, "%s %.*s", strstr(log, "optimizing assembler") ? "ptxas" : "nvcc",
+                             (int)strspn(at + 3, "0123456789."), at + 3)
+              : "";
 }
 
 const char *toolkit_llvm_probe(const Target *target) {

@@ -28,7 +28,7 @@ const char *export_text(Arena *arena, const Bucket *bucket, ExportFile file) {
     switch (file) {
     case EXPORT_KERNEL: return kernel_to_send(arena, bucket);
     case EXPORT_IR: return bucket->example.ir;
-    case EXPORT_PTX: return bucket->example.ptx;
+    case EXPORT_PTX: return finding_is_of_code(bucket) ? "" : bucket->example.ptx;
     case EXPORT_FINDING: return finding_text(arena, bucket_to_json(bucket));
     case EXPORT_REPORT: report_render(bucket, false, &out); break;
     case EXPORT_REPRODUCER: reproducer_render(bucket, &out); break;
@@ -98,7 +98,7 @@ static void put_files(Folder *folder, const Bucket *bucket, const Bucket *fresh,
     // The files of a case must agree, so when a better one comes, even edited files give way.
     bool is_replaced = old_json && bucket->example.recipe == fresh->example.recipe;
     static const ExportFile CASE_FILES[] = {EXPORT_KERNEL, EXPORT_IR, EXPORT_PTX};
-    for (size_t i = 0; i < COUNT_OF(CASE_FILES); i++) {
+    for (size_t i = 0; i < COUNT_OF(CASE_FILES) - finding_is_of_code(bucket); i++) {
         const char *name = export_file_name(bucket, CASE_FILES[i]),
                    *text = export_text(folder->arena, bucket, CASE_FILES[i]);
         if (CASE_FILES[i] == EXPORT_KERNEL ? bucket->example.kernel == fresh->example.kernel

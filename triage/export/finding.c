@@ -26,6 +26,10 @@ const char *finding_text(Arena *arena, json_t *json) {
     return text;
 }
 
+bool finding_is_of_code(const Bucket *bucket) {
+    return strcmp(kernel_file_of(bucket), STAGE_CODE_FILE) == 0;
+}
+
 bool finding_has(Arena *arena, const char *folder, const char *name) {
     struct stat status;
     return lstat(arena_format(arena, "%s/%s", folder, name), &status) == 0;

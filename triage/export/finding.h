@@ -20,3 +20,5 @@ const char *finding_parse(Arena *arena, const char *folder, Bucket *bucket, Erro
 bool finding_read_case(Arena *arena, const char *folder, Bucket *bucket, Error *error);
 // Appends the findings of an export folder, or the one finding of a bucket's own folder.
 bool export_read(Arena *arena, const char *folder, BucketList *buckets, Error *error);
+// Whether its kernel is itself the code that a later stage takes, so that one file is both.
+bool finding_is_of_code(const Bucket *bucket);

@@ -3,6 +3,8 @@
 // and are left out.
 #include "triage/export/report.h"
 
+#include "exec/backend/toolkit.h"
+#include "triage/export/finding.h"
 #include "triage/export/markdown.h"
 #include "triage/export/reproducer.h"
 #include "triage/export/results.h"
@@ -300,6 +302,22 @@ static void append_offline_steps(Arena *arena, Buffer *out, const Bucket *bucket
     markdown_block(out, "sh", buffer_take(&line, arena));
 }
 
+static void append_assembler_steps(Arena *arena, Buffer *out, const Bucket *bucket) {
+    Buffer lines = {0};
+    buffer_puts(&lines, "ptxas");
+    StringList options = toolkit_assembler_options(arena, leading_setup(bucket)->options);
+    LIST_EACH(option, &options) {
+        buffer_putc(&lines, ' ');
+        text_append_shell_word(&lines, *option);
+    }
+    buffer_printf(&lines, " %s -o kernel.cubin", kernel_file_of(bucket));
+    bool is_run = !verdict_is_of_compile(bucket->row.kind);
+    buffer_printf(out, "## With ptxas alone\n\nThe version that failed is the one inside NVRTC.%s\n\n",
+                  is_run ? " The reproducer below, once built, runs the cubin of any other:" : "");
+    buffer_puts(&lines, is_run ? "\nREPRO_CUBIN=kernel.cubin ./repro" : "");
+    markdown_block(out, "sh", buffer_take(&lines, arena));
+}
+
 static void append_steps(Arena *arena, Buffer *out, const Bucket *bucket, bool is_bare) {
     Sighting sighting = sighting_of(bucket);
     const Harness *harness = harness_for(&sighting);
@@ -375,13 +393,16 @@ void report_render(const Bucket *bucket, bool is_bare, Buffer *out) {
     append_log(out, bucket->example.log);
     append_cause(&arena, out, bucket);
     append_workaround(&arena, out, bucket);
-    if (bucket->example.offline_fails)
+    if (finding_is_of_code(bucket) && harness_of(bucket)->includes)
+        append_assembler_steps(&arena, out, bucket);
+    else if (bucket->example.offline_fails)
         append_offline_steps(&arena, out, bucket);
     append_steps(&arena, out, bucket, is_bare);
     append_local_steps(&arena, out, bucket);
     results_render(&arena, bucket, out);
     append_definedness(&arena, out, &bucket->example);
-    append_code(out, bucket->example.ptx);
+    if (!finding_is_of_code(bucket))
+        append_code(out, bucket->example.ptx);
     buffer_printf(out, "Found by Lanesmith " LANESMITH_VERSION " as %s.\n", bucket->row.id.text);
     arena_free(&arena);
 }
