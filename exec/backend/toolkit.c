@@ -4,9 +4,9 @@
 #include "exec/backend/command/compiler.h"
 #include "exec/backend/command/failure.h"
 #include "exec/backend/command/worker.h"
+#include "exec/backend/harness/harness.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
-#include "util/text.h"
 
 extern const Backend nvrtc_backend;
 
@@ -55,21 +55,8 @@ static void compile_offline(Steps *steps) {
     (interpreted ? ptx_interpret : ptx_run_on_gpu)(steps);
 }
 
-StringList toolkit_assembler_options(Arena *arena, const char *options) {
-    static const char passed[] = "-Xptxas=";
-    StringList words = {0}, taken = {0};
-    options_split(arena, options, &words);
-    LIST_EACH(word, &words) {
-        if (text_starts_with(*word, passed))
-            LIST_PUSH(arena, &taken, *word + strlen(passed));
-        else if (text_starts_with(*word, "-arch="))
-            LIST_PUSH(arena, &taken, *word);
-    }
-    return taken;
-}
-
 static void assemble_offline(Steps *steps) {
-    StringList options = toolkit_assembler_options(
+    StringList options = harness_assembler_options(
         &steps->arena, arena_format(&steps->arena, "%s %s", steps->level->options, steps_options(steps)));
     if (!run_script(steps,
                     "\"$0\" --version | grep 'release\\|assembler'; exec \"$0\" \"$@\" k.ptx -o output",

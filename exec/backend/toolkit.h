@@ -8,8 +8,6 @@
 const Target *toolkit_disassembler(Arena *arena, const Target *target);
 // Its jobs are compiled by the offline compiler, and run as the target's are.
 const Target *toolkit_offline(Arena *arena, const Target *target);
-// What the assembler takes of the options that reach it through a compiler.
-StringList toolkit_assembler_options(Arena *arena, const char *options);
 // That compiler's name and version, from the log of such a job; or "".
 const char *toolkit_offline_version(Arena *arena, const char *log);
 // A kernel k(in, out) that stores the three numbers of the LLVM version that compiled it, or zeros.

@@ -117,6 +117,23 @@ test_cuda_cubin() {
     expect_stdout "out[0] is 0x00000005, expected 0x00000006"
 }
 
+test_ptx_reaches_the_assembler() {
+    need_program nvcc
+    need_program c++
+    printf '%s\n' '// block: 1' '// in: 5' '// expect: 5' '.version 7.8' '.target sm_90' '.address_size 64' \
+        '.visible .entry k(.param .u64 in, .param .u64 out) { .pragma "nounroll"; no_such_opcode; }' >k.ptx
+    local id
+    id=$("$BINARY_DIR/tests/store/file_finding" db k.ptx \
+        '{"kind": "compile-error", "options": "-arch=sm_90 -Xptxas=-O1", "ptx": "the same"}')
+    expect_status 0 lanesmith export "$id" --db db --out out
+    cd "out/$id" || fail "there is no folder"
+    expect_in_file kernel.ptx no_such_opcode
+    expect_in_file report.md "ptxas -arch=sm_90 -O1 kernel.ptx -o kernel.cubin"
+    expect_status 0 nvcc -o repro repro.cu
+    expect_status 1 ./repro
+    expect_stdout no_such_opcode
+}
+
 test_cuda_ptx_of_a_newer_gpu_with_a_texture() {
     need_program nvcc
     [[ $(nvcc --list-gpu-arch) == *compute_100* ]] || skip "this CUDA has no compute_100"

@@ -3,7 +3,6 @@
 // and are left out.
 #include "triage/export/report.h"
 
-#include "exec/backend/toolkit.h"
 #include "triage/export/finding.h"
 #include "triage/export/markdown.h"
 #include "triage/export/reproducer.h"
@@ -305,7 +304,7 @@ static void append_offline_steps(Arena *arena, Buffer *out, const Bucket *bucket
 static void append_assembler_steps(Arena *arena, Buffer *out, const Bucket *bucket) {
     Buffer lines = {0};
     buffer_puts(&lines, "ptxas");
-    StringList options = toolkit_assembler_options(arena, leading_setup(bucket)->options);
+    StringList options = harness_assembler_options(arena, leading_setup(bucket)->options);
     LIST_EACH(option, &options) {
         buffer_putc(&lines, ' ');
         text_append_shell_word(&lines, *option);

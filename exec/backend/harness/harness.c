@@ -107,6 +107,7 @@ static const Harness nvrtc_harness = {
     "nvcc -o repro repro.cu && ./repro",
     "//     REPRO_NVRTC       the path of the libnvrtc.so to test\n"
     "//     REPRO_DEVICE      the number of the GPU, from 0\n"
+    "//     REPRO_CUBIN       a cubin to run in place of the one that NVRTC makes\n"
     "// It needs the CUDA toolkit with NVRTC's header: cuda-nvrtc-dev.\n",
     "#include <cuda.h>\n#include <dlfcn.h>\n#include <nvrtc.h>\n#include <string>\n#include <vector>\n",
     cuda_define,
@@ -260,6 +261,18 @@ StringList harness_portable_options(Arena *arena, const char *options) {
         if (text_starts_with(words.items[i], "-arch="))
             LIST_REMOVE(&words, i, 1);
     return words;
+}
+
+StringList harness_assembler_options(Arena *arena, const char *options) {
+    static const char passed[] = "-Xptxas=";
+    StringList words = text_split(arena, options, " \r\n"), taken = {0};
+    LIST_EACH(word, &words) {
+        if (text_starts_with(*word, passed))
+            LIST_PUSH(arena, &taken, *word + strlen(passed));
+        else if (text_starts_with(*word, "-arch="))
+            LIST_PUSH(arena, &taken, *word);
+    }
+    return taken;
 }
 
 const char *harness_version_label(Arena *arena, const Sighting *sighting, const char *target,

@@ -69,6 +69,8 @@ bool harness_stops_short(const Sighting *sighting, const char *target);
 const char *harness_command_arch(Arena *arena, const char *target);
 // The options that a kernel file may hold: all but the architecture, which is the target's.
 StringList harness_portable_options(Arena *arena, const char *options);
+// What the assembler takes of the options that reach it through a compiler.
+StringList harness_assembler_options(Arena *arena, const char *options);
 // How an index names the version of a result; NULL if the result says nothing of the sighted bug.
 const char *harness_version_label(Arena *arena, const Sighting *sighting, const char *target,
                                   const char *version, Verdict verdict);
