@@ -199,7 +199,8 @@ const Command command_run = {
     .summary = "run kernel files everywhere, and say whether a compiler or the kernel is at fault",
     .usage = "FILE... [flags]",
     .description =
-        "Runs each .cl, .cu, .ptx or .ir file on every target and level, looks for undefined behaviour, "
+        "Runs each .cl, .cu, .hip, .ptx or .ir file on every target and level, looks for undefined "
+        "behaviour, "
         "and names the "
         "compiler, stage and versions that get it wrong.\n\n"
         "Comments in the file give the launch and the answer: `// block: 2`, `// in: 7fff 8000` "

@@ -107,9 +107,18 @@ static const char *prelude(Printer *printer) {
     return "";
 }
 
+static bool has_no_vector_type(const Type *vector) {
+    (void)vector;
+    return false;
+}
+
+static Code struct_literal(Printer *printer, const Type *vector, const Code *lanes) {
+    const char *list = lanes_text(printer, lanes, vector->count, code_exact);
+    return code_of(FORMAT(printer, "%s{%s}", type_text(printer, vector), list), BINDS_POSTFIX, vector);
+}
+
 // All other words are CUDA's.
 static void fit(Printer *printer, Dialect *dialect) {
-    (void)printer;
     *dialect = dialect_cuda;
     dialect->has = dialect_hip.has;
     dialect->alignment[0] = "alignas(";
@@ -118,6 +127,13 @@ static void fit(Printer *printer, Dialect *dialect) {
     dialect->trap = "__builtin_trap();";
     dialect->warp = warp;
     dialect->prelude = prelude;
+    // HIP 5.2's vectors have an assignment of their own, so a union that holds one has none.
+    LIST_EACH(record, &printer->kernel->records) {
+        if ((*record)->kind == TYPE_UNION) {
+            dialect->has_vector_type = has_no_vector_type;
+            dialect->vector = struct_literal;
+        }
+    }
 }
 
 const Dialect dialect_hip = {

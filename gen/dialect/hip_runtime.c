@@ -17,12 +17,15 @@
 #define TEMPLATE(result, name, parameters, value)                                                            \
     { #name, "template <class T> __device__ " result " " #name "(" parameters ") { return " value "; }" }
 #define BIT_CAST(to, name, from) FUNCTION(to, name, from " a", "__builtin_bit_cast(" to ", a)")
-#define ATOMIC(name, op) TEMPLATE("T", name, "T *p, T v", "__atomic_fetch_" #op "(p, v, __ATOMIC_RELAXED)")
+// C++ makes a bool of what the IR has as an int, so no type is deduced from a value as it stands.
+#define VALUE "decltype(+*p)"
+#define ATOMIC(name, op)                                                                                     \
+    TEMPLATE("T", name, "T *p, " VALUE " v", "__atomic_fetch_" #op "(p, v, __ATOMIC_RELAXED)")
 #define IDS(name, stem)                                                                                      \
     MACRO(name, " (Ids{__builtin_amdgcn_" stem "_x(), __builtin_amdgcn_" stem "_y(), __builtin_amdgcn_" stem \
                 "_z()})")
 #define SHUFFLE(name, source)                                                                                \
-    TEMPLATE("T", name, "T v, unsigned n, unsigned width", "from_lane(v, " source ")")
+    TEMPLATE("decltype(+T())", name, "T v, unsigned n, unsigned width", "from_lane(+v, " source ")")
 #define PAIR "unsigned a, unsigned b"
 #define ULLONG "unsigned long long"
 
@@ -110,8 +113,8 @@ static const struct {
     ATOMIC(atomicXor, xor),
     ATOMIC(atomicMin, min),
     ATOMIC(atomicMax, max),
-    TEMPLATE("T", atomicExch, "T *p, T v", "__atomic_exchange_n(p, v, __ATOMIC_RELAXED)"),
-    TEMPLATE("T", atomicCAS, "T *p, T old, T v",
+    TEMPLATE("T", atomicExch, "T *p, " VALUE " v", "__atomic_exchange_n(p, v, __ATOMIC_RELAXED)"),
+    TEMPLATE("T", atomicCAS, "T *p, " VALUE " old, " VALUE " v",
              "__atomic_compare_exchange_n(p, &old, v, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED), old"),
     {"__syncthreads_count",
      "__device__ inline int __syncthreads_count(int p) { __shared__ int n; __syncthreads(); "

@@ -71,16 +71,18 @@ test_hipcc_runs_a_kernel_and_its_reproducer() {
     PATH=$SOURCE_DIR/tests/cli/hip:$PATH
     write_ir 'popcount(texture(convert<i32>($global)))'
     expect_status 0 lanesmith gen --lang hip --out . a.ir
-    expect_status 0 lanesmith run a.hip "${HIPCC[@]}"
     # Nothing rules out a mistake in a kernel that comes as source.
-    FAULT=1 expect_status '1|3' lanesmith run a.hip "${HIPCC[@]}" --json
-    expect_json 'all(.observed == "wrong-code" and .blame == "undecided")'
-    FAULT=1 expect_status 0 lanesmith reduce a.ir "${HIPCC[@]}" --out out
+    FAULT=1 expect_status 1 lanesmith run a.hip "${HIPCC[@]}" --json
+    expect_json 'all(.observed == "wrong-code" and .blame == "undecided" and .difference_count == 4)'
+    expect_status 0 lanesmith run a.hip "${HIPCC[@]}"
+    "$BINARY_DIR/tests/store/file_finding" db a.hip \
+        '{"target": "cmd:hipcc-1.0:gfx90a", "compile_line": "hipcc kernel.hip -o ./output"}' >/dev/null
+    expect_status 0 lanesmith export --db db --out out
     cd out/*/
-    local command
-    command=$(sed -n 's|^//     ||p' repro.hip)
-    FAULT=1 expect_status 1 sh -c "$command"
-    expect_status 0 sh -c "$command"
+    expect_in_file repro.hip "//     hipcc repro.hip -o repro && ./repro"
+    FAULT=1 expect_status 1 sh -c "hipcc repro.hip -o repro && ./repro"
+    expect_stdout "out[0] is 0x0, not 0x2"
+    expect_status 0 sh -c "hipcc repro.hip -o repro && ./repro"
     NO_GPU=1 expect_status 3 ./repro
 }
 
