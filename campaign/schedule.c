@@ -7,7 +7,8 @@
 enum { FOCUS_PERCENT = 25, YIELD_HALF_LIFE = 600, MAX_LEVELS = 64, WEIGHT_SCALE = 10000 };
 
 static const double LEAST_BOOST = 0.4, MOST_BOOST = 3;
-static const double DEFAULT_LEVEL_SHARE = 0.7;
+// Wrong code hides at the default level, but every user of a compiler would have met a crash there.
+static const double DEFAULT_LEVEL_SHARE = 0.7, DEFAULT_LEVEL_SHARE_OF_COMPILES = 0.25;
 static const double FIRST_GUESS_SECONDS = 0.2, TYPICAL_SMOOTHING = 0.1;
 
 // Interpreting adds little where a GPU runs the same compiler's code for the same architecture.
@@ -91,15 +92,14 @@ static double level_worth(const Target *target, const Level *level) {
 
 size_t schedule_pick_level(Schedule *schedule, const Share *share, const bool *open) {
     const Target *target = share->target;
-    double others = 0;
+    double first = target->only_compiles ? DEFAULT_LEVEL_SHARE_OF_COMPILES : DEFAULT_LEVEL_SHARE, others = 0;
     for (size_t i = 1; i < target->level_count; i++)
         others += open[i] ? level_worth(target, &target->levels[i]) : 0;
     uint32_t weights[MAX_LEVELS] = {0};
     for (size_t i = 0; i < target->level_count; i++) {
         if (!open[i])
             continue;
-        double base = i == 0 ? DEFAULT_LEVEL_SHARE
-                             : (1 - DEFAULT_LEVEL_SHARE) * level_worth(target, &target->levels[i]) / others;
+        double base = i == 0 ? first : (1 - first) * level_worth(target, &target->levels[i]) / others;
         weights[i] = 1 + (uint32_t)(WEIGHT_SCALE * base * boost(share->levels[i], share->yield));
     }
     return pcg_weighted(&schedule->pcg, weights, target->level_count);

@@ -112,6 +112,19 @@ static void most_compiles_are_at_the_default_level(NO_STATE) {
     arena_free(&arena);
 }
 
+static void a_target_that_only_compiles_spreads_over_its_levels(NO_STATE) {
+    Arena arena = {0};
+    Target target = {
+        .kind = "cmd", .weight = 1, .only_compiles = true, .levels = levels, .level_count = LEVELS};
+    Schedule schedule = schedule_create(&arena, &(TargetSet){.items = &target, .count = 1}, 1);
+    int picks[LEVELS] = {0};
+    for (int round = 0; round < ROUNDS; round++)
+        picks[schedule_pick_level(&schedule, schedule.shares, ALL_OPEN)]++;
+    for (int level = 0; level < LEVELS; level++)
+        assert_in_range(picks[level], ROUNDS * 2 / 10, ROUNDS * 3 / 10);
+    arena_free(&arena);
+}
+
 static void focus_goes_to_features_that_yield(NO_STATE) {
     Arena arena = {0};
     Schedule schedule = make_schedule(&arena);
@@ -142,6 +155,7 @@ int main(void) {
         cmocka_unit_test(a_closed_target_saves_up_nothing),
         cmocka_unit_test(threads_do_not_pile_up_on_a_target_that_hangs),
         cmocka_unit_test(most_compiles_are_at_the_default_level),
+        cmocka_unit_test(a_target_that_only_compiles_spreads_over_its_levels),
         cmocka_unit_test(focus_goes_to_features_that_yield),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
