@@ -46,7 +46,8 @@ static const char *declared_name(Arena *arena, const char *line) {
                : arena_strndup(arena, line + start, end - start);
 }
 
-// C has no namespaces, so macros give its names an ending.
+// C has no namespaces, so macros give its names a prefix. With a number at the end, f would become f_2, which
+// may be taken.
 static void add_renamed(Arena *arena, const char *source, size_t index, Buffer *body) {
     StringList lines = text_split(arena, source, "\n"), names = {0};
     LIST_EACH(line, &lines) {
@@ -55,7 +56,9 @@ static void add_renamed(Arena *arena, const char *source, size_t index, Buffer *
             strings_add(arena, &names, name);
     }
     LIST_EACH(name, &names)
-        buffer_printf(body, "#define %s %s_%zu\n", *name, *name, index);
+        buffer_printf(body, "#define %s %s\n", *name,
+                      strcmp(*name, "k") == 0 ? joined_entry(arena, index)
+                                              : arena_format(arena, "of%zu_%s", index, *name));
     buffer_printf(body, "%s\n", source);
     LIST_EACH(name, &names)
         buffer_printf(body, "#undef %s\n", *name);
