@@ -118,6 +118,10 @@ static void the_report_says_where_it_goes_wrong(void **state) {
 static void commands_name_the_compiler_but_not_under_git(void **state) {
     Fixture *f = *state;
     Bucket *bucket = export_sample(f);
+    MUST(folder_create(fixture_path(f, "nvrtc-13.0"), &f->error));
+    MUST(file_write(fixture_path(f, "nvrtc-13.0/lanesmith.env"), "", 0, &f->error));
+    bucket->example.library = fixture_path(f, "nvrtc-13.0/lib/libnvrtc.so");
+    assert_has(render(f, bucket, EXPORT_REPORT), "\nlanesmith-compilers with nvrtc-13.0 env REPRO_NVRTC=");
     bucket->example.library = "/my cuda/libnvrtc.so";
     const char *report = render(f, bucket, EXPORT_REPORT);
     assert_has(report, "REPRO_NVRTC='/my cuda/libnvrtc.so' ./repro\n");

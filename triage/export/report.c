@@ -9,6 +9,8 @@
 #include "triage/export/results.h"
 #include "util/text.h"
 
+#include <unistd.h>
+
 enum { MOST_WORDS_SHOWN = 16, MOST_LOG_BYTES = 6000, MOST_CODE_BYTES = 8000 };
 
 static const char *const SYMPTOMS[VERDICT_COUNT] = {
@@ -263,12 +265,27 @@ void report_run_command(const Bucket *bucket, Buffer *out) {
     arena_free(&arena);
 }
 
+// A library that scripts/compilers has installed may load only with the variables of its prefix.
+static void append_wrapper(Arena *arena, Buffer *line, const char *library) {
+    char *prefix = arena_strdup(arena, library);
+    for (char *slash; (slash = strrchr(prefix, '/'));) {
+        *slash = '\0';
+        if (access(arena_format(arena, "%s/lanesmith.env", prefix), F_OK) == 0) {
+            buffer_puts(line, "lanesmith-compilers with ");
+            text_append_shell_word(line, basename(prefix));
+            buffer_puts(line, " env ");
+            return;
+        }
+    }
+}
+
 // The commands that name the very compiler that failed.
 static void append_local_steps(Arena *arena, Buffer *out, const Bucket *bucket) {
     Sighting sighting = sighting_of(bucket);
     const Harness *harness = harness_for(&sighting);
     Buffer lines = {0};
     if (*sighting.library && harness->variable) {
+        append_wrapper(arena, &lines, sighting.library);
         buffer_printf(&lines, "%s=", harness->variable);
         text_append_shell_word(&lines, sighting.library);
         buffer_puts(&lines, " ./repro\n");
