@@ -5,8 +5,9 @@
 #include <math.h>
 
 enum { MOST_SPLIT_AT_ONCE = 8 }; // a failed batch of more is first split into smaller batches
+enum { MOST_QUICK_TIMES = 4 };
 
-// `quick_seconds` leaves room for what the other kernels add, and a hang still shows soon.
+// A batch that takes too long is only split, so its limit can be short: then a hang is not waited out twice.
 void batch_compile(Pool *pool, const Job *jobs, size_t count, JobResult *compiled) {
     Arena arena = {0};
     const char **sources = ARENA_ARRAY(&arena, const char *, count);
@@ -15,8 +16,8 @@ void batch_compile(Pool *pool, const Job *jobs, size_t count, JobResult *compile
     Job job = *jobs;
     job.source = join_sources(&arena, job.target->language, sources, count);
     job.compile_only = job.is_joint = true;
-    job.compile_limit =
-        pool_compile_limit(pool, &job) + job.target->quick_seconds * (double)count / job.target->batch;
+    double quick = job.target->quick_seconds;
+    job.compile_limit = fmin(pool_compile_limit(pool, &job) + quick, MOST_QUICK_TIMES * quick);
     pool_run(pool, &job, compiled);
     arena_free(&arena);
 }
@@ -27,7 +28,8 @@ static void split(Pool *pool, const Job *jobs, JobResult *results, size_t count,
     size_t size = count > MOST_SPLIT_AT_ONCE ? (size_t)ceil(sqrt((double)count)) : 1;
     for (size_t first = 0; first < count; first += size)
         run_alike(pool, jobs + first, results + first, MIN_OF(size, count - first));
-    bool is_explained = failure->trouble;
+    bool is_explained = failure->trouble || failure->verdict == VERDICT_COMPILER_HANG ||
+                        failure->verdict == VERDICT_UNSUPPORTED;
     for (const JobResult *result = results; result < results + count; result++)
         is_explained |= result->trouble || result->failed_in_company || result->verdict == failure->verdict;
     results->failed_in_company |= !is_explained;

@@ -1,6 +1,7 @@
 #include "triage/case.h"
 
 #include "exec/backend/capabilities.h"
+#include "gen/dialect/dialect.h"
 #include "gen/print/print.h"
 
 static uint32_t job_capabilities(const Job *job) {
@@ -70,9 +71,20 @@ bool job_reaches(const Job *job, const FeatureSet *focus, Error *error) {
     return true;
 }
 
+// A runtime that is handed SPIR-V launches the kernel itself, so there is no host code then.
+static const Kernel *styled_for(Arena *arena, const Target *target, const Kernel *kernel) {
+    bool is_free = target->runtime && language_has(target->language, HAS_HOST_CODE);
+    if (is_free == ((kernel->style & KERNEL_FREE) != 0))
+        return kernel;
+    Kernel *copy = arena_copy(arena, kernel, 1, sizeof *kernel);
+    copy->style ^= KERNEL_FREE;
+    return copy;
+}
+
 Case case_of_kernel(Arena *arena, const Job *job, const Kernel *kernel, const Evaluation *evaluation) {
     if (!job_takes(job, kernel))
         return (Case){.kernel = kernel};
+    kernel = styled_for(arena, job->target, kernel);
     Evaluation own = evaluation ? *evaluation : evaluate(arena, kernel, NULL);
     REQUIRE(!own.fault);
     Printed printed = print_kernel(arena, kernel, job->target->language);

@@ -64,6 +64,40 @@ static void add_renamed(Arena *arena, const char *source, size_t index, Buffer *
         buffer_printf(body, "#undef %s\n", *name);
 }
 
+static const char WORD[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$.%";
+
+// What a line of PTX at the module's scope declares: its first name outside brackets.
+static const char *defined_in_ptx(Arena *arena, const char *line) {
+    for (size_t length; *line; line += MAX_OF(length, (size_t)1)) {
+        length = *line == '(' ? strcspn(line, ")") : strspn(line, WORD);
+        if (isalpha((unsigned char)*line))
+            return arena_strndup(arena, line, length);
+    }
+    return "";
+}
+
+// What the module defines gets the entry's suffix. `header` keeps the latest .version and .target.
+static void add_module(Arena *arena, const char *source, size_t index, const char *header[2], Buffer *body) {
+    const char *start = strchr(strstr(source, ".address_size"), '\n');
+    const char *own[] = {strstr(source, "\n.version "), strstr(source, "\n.target ")};
+    for (size_t i = 0; i < COUNT_OF(own); i++) {
+        const char *line = arena_strndup(arena, own[i] + 1, strcspn(own[i] + 1, "\n"));
+        header[i] = strverscmp(line, header[i]) > 0 ? line : header[i];
+    }
+    StringList names = {0};
+    for (const char *at = start; (at = strstr(at, "\n.")); at++)
+        if (!text_starts_with(at, "\n.extern .func"))
+            strings_add(arena, &names,
+                        defined_in_ptx(arena, arena_strndup(arena, at + 1, strcspn(at + 1, "\n"))));
+    for (size_t length; *start; start += length) {
+        length = MAX_OF(strspn(start, WORD), (size_t)1);
+        buffer_append(body, start, length);
+        LIST_EACH(name, &names)
+            if (**name == *start && strlen(*name) == length && memcmp(*name, start, length) == 0)
+                buffer_printf(body, "_%zu", index);
+    }
+}
+
 // With this `k`, the whole is a kernel file again, and takes the same `main`.
 static void add_chooser(Arena *arena, size_t count, Buffer *top, Buffer *body) {
     buffer_puts(top, "#include <stdlib.h>\n#include <string.h>\n");
@@ -79,14 +113,18 @@ static void add_chooser(Arena *arena, size_t count, Buffer *top, Buffer *body) {
 
 const char *join_sources(Arena *arena, Language language, const char *const *sources, size_t count) {
     Joining joining = language_facts(language)->joining;
-    REQUIRE(joining != JOIN_NEVER);
     Buffer top = {0}, body = {0};
+    const char *header[] = {"", ""};
     for (size_t i = 0; i < count; i++) {
         if (joining == JOIN_RENAMED)
             add_renamed(arena, sources[i], i, &body);
+        else if (joining == JOIN_MODULES)
+            add_module(arena, sources[i], i, header, &body);
         else
             add_in_namespace(arena, sources[i], i, &top, &body);
     }
+    if (joining == JOIN_MODULES)
+        buffer_printf(&top, "%s\n%s\n.address_size 64\n", header[0], header[1]);
     if (joining == JOIN_HOST_FUNCTIONS)
         add_chooser(arena, count, &top, &body);
     buffer_puts(&top, buffer_take(&body, arena));

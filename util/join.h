@@ -9,5 +9,4 @@
 
 // What the kernel `k` of that source is called once it is joined.
 const char *joined_entry(Arena *arena, size_t index);
-// The language's `joining` is not JOIN_NEVER.
 const char *join_sources(Arena *arena, Language language, const char *const *sources, size_t count);

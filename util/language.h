@@ -22,10 +22,10 @@ enum {
 
 // How kernel files are joined for one compile: see join.h.
 typedef enum {
-    JOIN_NEVER,
     JOIN_KERNELS,        // C++ whose `k` is an extern "C" kernel
     JOIN_RENAMED,        // C whose `k` is a kernel
     JOIN_HOST_FUNCTIONS, // C++ whose `k` is called by a program's `main`
+    JOIN_MODULES,        // PTX
 } Joining;
 
 typedef struct {

@@ -35,6 +35,7 @@ Target direct_ptx_target(Arena *arena, Target *cuda, bool is_checked) {
     Target target = *cuda;
     target.name = arena_format(arena, "%s:ptx", cuda->name);
     target.language = LANG_PTX;
+    target.batch = 16;
     target.kind = arena_format(arena, "%s:ptx", cuda->kind);
     target.weight = cuda->is_gpu ? 50 : 4;
     set_levels(arena, &target, cuda);

@@ -218,6 +218,7 @@ static Target make_target(Arena *arena, bool interpreted, const Probe *nvrtc, Ar
         .kind = interpreted ? "ptx" : "cuda",
         .weight = interpreted ? 4 : 30,
         .quick_seconds = 1,
+        .batch = 8,
         .backend = &nvrtc_backend,
         .checker = ptx_checker("debug"),
         .language = LANG_CUDA,

@@ -7,6 +7,11 @@ enum { MOST_TABLE_BYTES = 256 };
 
 // ---- What fits the kernel ----
 
+// A free function takes two pointers, and nothing else.
+static uint32_t style_of(const Kernel *kernel) {
+    return kernel->style & KERNEL_FREE ? KERNEL_FREE | KERNEL_USM : kernel->style;
+}
+
 typedef struct {
     const Var *var;
     bool is_found;
@@ -41,7 +46,7 @@ static unsigned dimensions(const Kernel *kernel) {
 }
 
 static bool is_plain_range(const Kernel *kernel) {
-    bool fits = kernel->style & KERNEL_RANGE && dimensions(kernel) == 1 && !kernel_shared_bytes(kernel) &&
+    bool fits = style_of(kernel) & KERNEL_RANGE && dimensions(kernel) == 1 && !kernel_shared_bytes(kernel) &&
                 !function_cooperates(kernel->entry);
     LIST_EACH(helper, &kernel->helpers)
         fits &= !function_cooperates(*helper);
@@ -80,7 +85,7 @@ static void fit_ids(Printer *printer, Dialect *dialect) {
 void sycl_entry_fit(Printer *printer, Dialect *dialect) {
     const Kernel *kernel = printer->kernel;
     fit_ids(printer, dialect);
-    size_t room = kernel->style & KERNEL_TABLES ? MOST_TABLE_BYTES : 0;
+    size_t room = style_of(kernel) & KERNEL_TABLES ? MOST_TABLE_BYTES : 0;
     LIST_EACH(each, &kernel->globals) {
         const Var *var = *each;
         if (var->space == SPACE_CONSTANT && type_size(var->type) <= room && !helpers_read(kernel, var)) {
@@ -107,7 +112,7 @@ static uint32_t word_count(const Var *buffer) {
 static Argument buffer_argument(Printer *printer, const Var *var) {
     const char *name = printer->names[var->id];
     bool is_in = var == printer->kernel->in;
-    if (printer->kernel->style & KERNEL_USM)
+    if (style_of(printer->kernel) & KERNEL_USM)
         return (Argument){var, name,
                           FORMAT(printer, "%sunsigned *%s%s", is_in ? "const " : "",
                                  var->is_restrict ? printer->dialect->restricted : "", name),
@@ -166,7 +171,7 @@ static void declare_members(Printer *printer, const ArgumentList *arguments) {
 
 // Defines the arguments in the command group, and returns the initialisers of a struct of them.
 static const char *define_arguments(Printer *printer, const ArgumentList *arguments) {
-    bool in_struct = printer->kernel->style & (KERNEL_FUNCTOR | KERNEL_BUNDLE);
+    bool in_struct = style_of(printer->kernel) & (KERNEL_FUNCTOR | KERNEL_BUNDLE);
     StringList parts = {0};
     LIST_EACH(argument, arguments) {
         bool is_table = argument->var->space == SPACE_CONSTANT;
@@ -195,7 +200,7 @@ static void print_body(Printer *printer, const ArgumentList *arguments) {
     LIST_EACH(argument, arguments) {
         const Var *var = argument->var;
         const char *path =
-            FORMAT(printer, "%s%s", printer->kernel->style & KERNEL_BUNDLE ? "args." : "", argument->name);
+            FORMAT(printer, "%s%s", style_of(printer->kernel) & KERNEL_BUNDLE ? "args." : "", argument->name);
         if (var->space == SPACE_SHARED && !is_indexed_directly(printer->kernel, var))
             declare_alias(printer, var, path);
         else
@@ -207,7 +212,7 @@ static void print_body(Printer *printer, const ArgumentList *arguments) {
 }
 
 static void define_types(Printer *printer, const ArgumentList *arguments) {
-    uint32_t style = printer->kernel->style;
+    uint32_t style = style_of(printer->kernel);
     if (style & KERNEL_BUNDLE) {
         open_block(printer, "struct Arguments");
         declare_members(printer, arguments);
@@ -243,7 +248,7 @@ static const char *range_text(Printer *printer) {
 }
 
 static void print_submit(Printer *printer, const ArgumentList *arguments) {
-    uint32_t style = printer->kernel->style;
+    uint32_t style = style_of(printer->kernel);
     open_block(printer, "q.submit([&](sycl::handler &h)");
     const char *parts = define_arguments(printer, arguments), *range = range_text(printer);
     if (style & KERNEL_BUNDLE)
@@ -260,13 +265,40 @@ static void print_submit(Printer *printer, const ArgumentList *arguments) {
     close_block(printer, style & KERNEL_USM ? ").wait();" : ");");
 }
 
+// These are DPC++'s extensions.
+static void print_free_function(Printer *printer, const ArgumentList *arguments) {
+    unsigned count = dimensions(printer->kernel);
+    printer_line(printer,
+                 "extern \"C\" "
+                 "SYCL_EXT_ONEAPI_FUNCTION_PROPERTY((sycl::ext::oneapi::experimental::nd_range_kernel<%u>))",
+                 count);
+    open_block(printer,
+               FORMAT(printer, "void k(%s, %s)", arguments->items[0].member, arguments->items[1].member));
+    printer_line(printer, "auto item = sycl::ext::oneapi::this_work_item::get_nd_item<%u>();", count);
+    LIST_EACH(argument, arguments) {
+        const Var *var = argument->var;
+        if (var->space == SPACE_SHARED)
+            printer_line(
+                printer,
+                "auto *%s = *sycl::ext::oneapi::group_local_memory_for_overwrite<%s[%zu]>(item.get_group());",
+                argument->name, leaf_text(printer, var),
+                type_size(var->type) / type_size(type_leaf(var->type)));
+    }
+    print_body(printer, arguments);
+    close_block(printer, "");
+}
+
 void sycl_entry_print(Printer *printer) {
     const Kernel *kernel = printer->kernel;
     uint32_t in_words = word_count(kernel->in), out_words = word_count(kernel->out);
     ArgumentList arguments = list_arguments(printer);
+    if (style_of(kernel) & KERNEL_FREE) {
+        print_free_function(printer, &arguments);
+        return;
+    }
     define_types(printer, &arguments);
     open_block(printer, "void k(sycl::queue &q, const unsigned *input, unsigned *output)");
-    if (kernel->style & KERNEL_USM) {
+    if (style_of(kernel) & KERNEL_USM) {
         printer_line(printer, "unsigned *in = sycl::malloc_device<unsigned>(%u, q);", in_words);
         printer_line(printer, "unsigned *out = sycl::malloc_device<unsigned>(%u, q);", out_words);
         printer_line(printer, "q.copy(input, in, %u).wait();", in_words);

@@ -250,8 +250,11 @@ typedef enum {
     // In assembly, what the entry promises of its group.
     KERNEL_SIZED = 1 << 8,   // this size
     KERNEL_BOUNDED = 1 << 9, // no greater size
+
+    // A free function with no host code. It is not the generator's choice, but what some targets need.
+    KERNEL_FREE = 1 << 10,
 } KernelStyle;
-enum { HOST_STYLE_COUNT = 8, KERNEL_STYLE_COUNT = 10 };
+enum { HOST_STYLE_COUNT = 8, KERNEL_STYLE_COUNT = 11 };
 
 typedef struct {
     Arena *arena; // holds all of the kernel

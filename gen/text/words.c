@@ -18,5 +18,5 @@ const char *const ir_function_style_words[] = {"plain",  "noinline", "inline",  
                                                "lambda", "member",   "operator"};
 const char *const ir_algorithm_words[] = {
     "vote", "reduce", "inclusive_scan", "exclusive_scan", "broadcast", "any", "all", "none"};
-const char *const ir_kernel_style_words[] = {"functor", "usm",   "bundle",   "tables", "range",
-                                             "marray",  "scans", "shuffles", "sized",  "bounded"};
+const char *const ir_kernel_style_words[] = {"functor", "usm",      "bundle", "tables",  "range", "marray",
+                                             "scans",   "shuffles", "sized",  "bounded", "free"};

@@ -88,14 +88,11 @@ test_opencl_kernels_share_a_compile_under_new_names() {
     expect_compiles '0 20'
 }
 
-test_a_batch_needs_a_language_and_a_runner_that_allow_it() {
+test_a_batch_needs_a_runner_that_takes_only_the_output() {
     describe 4
     sed -i 's/board {output}/board {source}/' my.ini
     expect_status 2 lanesmith devices --compiler my.ini
     expect_stderr "my.ini:7: batch: a batch's runner gets only {output}"
-    sed -i 's/= cuda/= ptx/' my.ini
-    expect_status 2 lanesmith devices --compiler my.ini
-    expect_stderr "kernels in PTX cannot share a compile"
 }
 
 run_tests

@@ -91,7 +91,7 @@ static void propose_plain(Proposal *proposal) {
     }
     propose_plain_vars(proposal, &kernel->globals);
     for (size_t style = 0; style < KERNEL_STYLE_COUNT; style++) {
-        if (kernel->style >> style & 1)
+        if ((kernel->style & ~(uint32_t)KERNEL_FREE) >> style & 1)
             propose_declared(proposal, SITE_KERNEL, 0, style, PLAIN_STYLE);
     }
 }

@@ -169,7 +169,7 @@ static StringList spell_options(Arena *arena, const Description *description, co
 void compiler_request(Arena *arena, const Compiler *compiler, const char *arch, const char *options,
                       bool as_written, Request *request) {
     static const char *const outputs[OUTPUT_COUNT] = {"./output.ptx", "./output.cubin", "./output",
-                                                      "./output.o", "./" SPIRV_FILE};
+                                                      "./output.o", ("./" SPIRV_FILE)};
     const Description *description = &compiler->description;
     const char *output = outputs[description->output], *joined = "";
     StringList spelled = spell_options(arena, description, options, &arch);

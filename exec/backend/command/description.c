@@ -185,12 +185,8 @@ static bool mark_unoptimised(Description *description, const StringList *names, 
 
 // The keys that it looks at have been read.
 static bool check_batch(const Description *description, Error *error) {
-    if (description->batch == 1)
-        return true;
-    if (language_facts(description->language)->joining == JOIN_NEVER)
-        return FAIL(error, "kernels in %s cannot share a compile",
-                    language_facts(description->language)->title);
-    return !(words_mention(&description->run, "{source}") ||
+    return description->batch == 1 ||
+           !(words_mention(&description->run, "{source}") ||
              (description->run.count && description->output == OUTPUT_OBJECT)) ||
            FAIL(error,
                 "a batch's runner gets only {output}, so `run` cannot have {source}, nor `output` be object");

@@ -110,7 +110,7 @@ static const char *runtime_options(Arena *arena, const char *options) {
 }
 
 StringList spirv_runner(Arena *arena, const Target *target, const char *options) {
-    const char *words[] = {"./" SPIRV_RUNNER, target->runtime->platform, runtime_options(arena, options)};
+    const char *words[] = {("./" SPIRV_RUNNER), target->runtime->platform, runtime_options(arena, options)};
     return (StringList){arena_copy(arena, (const void *)words, COUNT_OF(words), sizeof *words),
                         COUNT_OF(words), COUNT_OF(words)};
 }
