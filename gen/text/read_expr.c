@@ -149,10 +149,12 @@ static Expr *read_primary(Reader *reader, const Type *wanted, unsigned depth) {
     Token name = reader_word(reader, "an expression");
     if (token_is(reader->token, "{"))
         return read_build(reader, named_type(reader, name), depth);
-    if (reader->token.length && strchr("(!@<", reader->token.start[0]))
-        return read_call_like(reader, name, depth);
     const Symbol *var = symbol_find(reader, SYMBOL_VAR, reader->function, name);
     var = var ? var : symbol_find(reader, SYMBOL_VAR, NULL, name);
+    // After a variable and a space, `@` starts the next statement's style.
+    bool ends_here = var && token_is(reader->token, "@") && reader->token.start != name.start + name.length;
+    if (reader->token.length && strchr("(!@<", reader->token.start[0]) && !ends_here)
+        return read_call_like(reader, name, depth);
     if (!var)
         reader_fail(reader, name.line, "unknown variable '%.*s'", TOKEN_TEXT(name));
     return expr_var(reader->kernel, var->meaning);
