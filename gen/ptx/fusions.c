@@ -21,8 +21,13 @@ static Operand retyped(Writer *writer, const Expr *operation, const char *into) 
         Operand same = asm_scalar(writer, source, into);
         return same.is_constant ? asm_constant(writer, to, same.bits) : same;
     }
-    if (scalar_bits(from) < scalar_bits(to) && expr_is_place(source) && !asm_register_of(writer, source))
+    if (!expr_is_place(source) || asm_register_of(writer, source))
+        return (Operand){0};
+    if (scalar_bits(from) < scalar_bits(to))
         return asm_load_scalar(writer, asm_locate(writer, source), from, scalar_bits(to), into);
+    // The low bytes come first.
+    if (has_style(writer, STYLE_PACKED) && !asm_is_predicate(writer, source))
+        return asm_load_scalar(writer, asm_locate(writer, source), to, register_bits(to), into);
     return (Operand){0};
 }
 

@@ -22,6 +22,13 @@ static const char *qualifiers(Writer *writer, const Place *place, bool is_store)
                      : place->space;
 }
 
+// `bits` are those of the register.
+static const char *access_type(Writer *writer, Scalar scalar, unsigned bits) {
+    bool extends_sign = scalar_is_signed(scalar) && bits > scalar_bits(scalar);
+    return has_style(writer, STYLE_UNTYPED) && !extends_sign ? TEXT(writer, "b%u", scalar_bits(scalar))
+                                                             : asm_type(scalar);
+}
+
 Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bits, const char *into) {
     if (place.is_predicate) {
         const char *truth = asm_destination(writer, into, bits);
@@ -35,7 +42,8 @@ Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bit
     const char *opcode = place.is_uniform && has_style(writer, STYLE_UNIFORM)
                              ? TEXT(writer, "ldu%s", place.space)
                              : TEXT(writer, "ld%s", qualifiers(writer, &place, false));
-    asm_emit(writer, "%s.%s %s, %s", opcode, asm_type(scalar), result, asm_address(writer, &place, 0));
+    asm_emit(writer, "%s.%s %s, %s", opcode, access_type(writer, scalar, bits), result,
+             asm_address(writer, &place, 0));
     return in_register(result);
 }
 
@@ -60,7 +68,8 @@ static const char *list_of(Writer *writer, const Operand *values, size_t count) 
 
 static void move_run(Writer *writer, const Place *place, Leaf first, const Operand *values, size_t count,
                      bool is_store) {
-    const char *list = list_of(writer, values, count), *type = asm_type(first.scalar), *moved = list;
+    const char *list = list_of(writer, values, count),
+               *type = access_type(writer, first.scalar, register_bits(first.scalar)), *moved = list;
     unsigned bits = scalar_bits(first.scalar) * (unsigned)count;
     bool packs = has_style(writer, STYLE_PACKED) && count > 1 && bits <= 64 && scalar_bits(first.scalar) > 8;
     if (packs)

@@ -3,6 +3,8 @@
 #include "exec/ptx/ptx.h"
 #include "gen/generate/generate.h"
 #include "gen/print/print.h"
+#include "gen/text/text.h"
+#include "tests/gen/ir_text.h"
 #include "tests/oracle/oracle.h"
 #include "tests/unit.h"
 
@@ -30,6 +32,12 @@ static void assert_agrees(Arena *arena, const Kernel *kernel, const char *name, 
     }
 }
 
+static const Kernel *through_text(Arena *arena, const Kernel *kernel) {
+    Buffer text = {0};
+    ir_write(&text, kernel);
+    return ir_text_kernel(arena, buffer_take(&text, arena));
+}
+
 static void test_every_spelling_has_its_meaning(NO_STATE) {
     TableQuery query = {.language = LANG_PTX, .capabilities = CAPABILITIES_ALL};
     for (uint64_t number = 0;; number++) {
@@ -53,13 +61,49 @@ static void test_generated_kernels_keep_their_meaning(NO_STATE) {
         recipe.capabilities = CAPABILITIES_ALL;
         const Kernel *kernel = generate(&arena, &recipe, &(Evaluation){0});
         assert_agrees(&arena, kernel, arena_format(&arena, "seed %d", (int)seed), NULL);
+        assert_string_equal(print_kernel(&arena, through_text(&arena, kernel), LANG_PTX).source,
+                            print_kernel(&arena, kernel, LANG_PTX).source);
         arena_free(&arena);
     }
 }
 
+static void test_styles_print_as_they_say_and_survive_the_text_form(NO_STATE) {
+    Arena arena = {0};
+    const Kernel *kernel =
+        through_text(&arena, ir_text_kernel(&arena, ir_text_load(&arena, "tests/dialect/layouts.ir")));
+    assert_agrees(&arena, kernel, "layouts", NULL);
+    Printed printed = print_kernel(&arena, kernel, LANG_PTX);
+    assert_string_equal(printed.source, ir_text_load(&arena, "tests/dialect/layouts.ptx"));
+    arena_free(&arena);
+}
+
+static const char *line_of(Arena *arena, const char *text, uint32_t line) {
+    assert_true(line > 0);
+    while (--line)
+        text = strchr(text, '\n') + 1;
+    return arena_strndup(arena, text, strcspn(text, "\n"));
+}
+
+static void test_statements_and_operations_have_their_own_lines(NO_STATE) {
+    Arena arena = {0};
+    const Kernel *kernel = ir_text_kernel(
+        &arena, "lanesmith-ir 1 in[1][1] { 1 } out[1][1] kernel { out[0][0] = not(brev(in[0][0])) }");
+    Printed printed = print_kernel(&arena, kernel, LANG_PTX);
+    const Stmt *store = kernel->entry->body.items[0];
+    assert_string_equal(line_of(&arena, printed.source, printed_stmt_line(&printed, store)),
+                        "    st.global.u32 [out_base], %r2;");
+    assert_string_equal(
+        line_of(&arena, printed.source, printed_expr_line(&printed, store->value->args.items[0])),
+        "    brev.b32 %r1, %r0;");
+    arena_free(&arena);
+}
+
 int main(int argc, char **argv) {
     kernel_count = argc > 1 ? strtoull(argv[1], NULL, 10) : kernel_count;
-    const struct CMUnitTest tests[] = {cmocka_unit_test(test_every_spelling_has_its_meaning),
-                                       cmocka_unit_test(test_generated_kernels_keep_their_meaning)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_styles_print_as_they_say_and_survive_the_text_form),
+        cmocka_unit_test(test_statements_and_operations_have_their_own_lines),
+        cmocka_unit_test(test_every_spelling_has_its_meaning),
+        cmocka_unit_test(test_generated_kernels_keep_their_meaning)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -278,6 +278,22 @@ static void no_arm_is_left_empty(NO_STATE) {
     arena_free(&arena);
 }
 
+static bool has_predicated_branch(const Survey *survey) {
+    return has_branch(survey) && statement(survey, STMT_IF)->styles >> STYLE_PREDICATED & 1;
+}
+
+static void only_the_style_at_fault_is_left(NO_STATE) {
+    Arena arena = {0};
+    Survey left =
+        reduced(&arena,
+                "block 1 in[1][1] { 1 } out[1][1] kernel {\n"
+                "@reusing @predicated @uniform if (in[$global][0]) { @hinted out[$global][0] = 1 } }",
+                has_predicated_branch);
+    LIST_EACH(node, &left.nodes)
+        assert_int_equal(node->stmt->styles, node->stmt->kind == STMT_IF ? 1u << STYLE_PREDICATED : 0);
+    arena_free(&arena);
+}
+
 // Two accesses to shared memory have indices from the input, and the first thread's differ.
 static bool has_exchange(const Survey *survey) {
     const Kernel *kernel = survey->kernel;
@@ -371,6 +387,7 @@ int main(void) {
         cmocka_unit_test(a_stopped_reduction_resumes_from_its_best),
         cmocka_unit_test(only_the_modes_at_fault_are_left),
         cmocka_unit_test(no_arm_is_left_empty),
+        cmocka_unit_test(only_the_style_at_fault_is_left),
         cmocka_unit_test(indices_that_are_inputs_follow_the_threads),
         cmocka_unit_test(a_launch_keeps_only_the_axis_at_fault),
         cmocka_unit_test(a_denormal_becomes_an_ordinary_number),

@@ -63,6 +63,18 @@ static const char *chain_in(Arena *arena, const char *body) {
     return strings_join(arena, &chain, " ");
 }
 
+static void a_reused_register_links_only_the_writes_that_reach(NO_STATE) {
+    Arena arena = {0};
+    assert_string_equal(chain_in(&arena, "neg.s32 %r4, %r1; bra A; A: brev.b32 %r3, %r4; popc.b32 %r4, %r3;"),
+                        "neg.s32 brev.b32 popc.b32");
+    assert_string_equal(chain_in(&arena, "neg.s32 %r4, %r1; not.b32 %r4, %r2; bra A; A: brev.b32 %r3, %r4;"),
+                        "not.b32 brev.b32");
+    assert_string_equal(chain_in(&arena, "neg.s32 %r4, %r1; @%p1 mov.b32 %r4, 1; brev.b32 %r3, %r4;"),
+                        "neg.s32 brev.b32");
+    assert_string_equal(chain_in(&arena, "neg.s32 %r4, 1; brev.b32 %r3, %r4;"), "neg.s32 brev.b32");
+    arena_free(&arena);
+}
+
 static void faces_of_one_bug_give_one_chain(NO_STATE) {
     static const char *const faces[] = {
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s32.s16 %r3, %rs2;",
@@ -291,6 +303,7 @@ int main(void) {
         cmocka_unit_test(logs_give_their_messages),
         cmocka_unit_test(a_message_is_one_short_harmless_line),
         cmocka_unit_test(faces_of_one_bug_give_one_chain),
+        cmocka_unit_test(a_reused_register_links_only_the_writes_that_reach),
         cmocka_unit_test(a_hidden_value_shows_the_instructions_that_it_parts),
         cmocka_unit_test(a_mute_crash_has_a_site),
         cmocka_unit_test(a_chain_is_found_only_whole),
