@@ -62,7 +62,6 @@ static const char *narrowed_guard(Writer *writer, const char *holds, bool wanted
 
 static void predicate_arms(Writer *writer, const Stmt *stmt) {
     const char *outer = writer->guard, *holds = asm_condition(writer, stmt->value);
-    bool speculated = writer->speculates;
     // The arms may change a variable.
     if (holds[0] != '%') {
         const char *variable = holds;
@@ -79,7 +78,6 @@ static void predicate_arms(Writer *writer, const Stmt *stmt) {
         asm_block(writer, block);
         writer->guard = outer;
     }
-    writer->speculates = speculated;
 }
 
 static void print_distant(Writer *writer, const Block *block, const char *start, const char *end) {
@@ -264,11 +262,13 @@ static void print_stmt(Writer *writer, const Stmt *stmt) {
     const char *guard = writer->guard, *break_label = writer->break_label,
                *continue_label = writer->continue_label;
     const char *past = guard && !takes_guard(stmt) ? asm_label(writer) : NULL;
+    bool speculates = writer->speculates;
     Temporaries mark = writer->temporaries;
     writer->stmt = stmt;
     if (past) {
         asm_emit(writer, "@%s bra %s", negated(writer, guard), past);
         writer->guard = NULL;
+        writer->speculates = false;
     }
     print_by_kind(writer, stmt);
     // A statement may have no instruction of its own.
@@ -278,6 +278,7 @@ static void print_stmt(Writer *writer, const Stmt *stmt) {
     asm_release(writer, mark);
     writer->stmt = outer;
     writer->guard = guard;
+    writer->speculates = speculates;
     writer->break_label = break_label;
     writer->continue_label = continue_label;
 }

@@ -124,9 +124,24 @@ static Operand joined(Writer *writer, const Expr *operation, const char *into, b
     return in_register(result);
 }
 
+// ---- A select whose first choice is computed under a guard, over the second ----
+
+static Operand overwritten(Writer *writer, const Expr *select) {
+    Scalar scalar = select->type->scalar;
+    const char *holds = asm_condition(writer, select->args.items[0]);
+    const char *result = asm_temporary(writer, register_bits(scalar));
+    asm_move(writer, scalar, result, asm_scalar(writer, select->args.items[2], result));
+    writer->guard = holds;
+    asm_move(writer, scalar, result, asm_scalar(writer, select->args.items[1], result));
+    writer->guard = NULL;
+    return in_register(result);
+}
+
 Operand asm_fused(Writer *writer, const Expr *operation, const char *into, bool as_predicate) {
     if (operation->op == OP_CONVERT || operation->op == OP_BITCAST)
         return retyped(writer, operation, into);
+    if (operation->op == OP_SELECT && !writer->guard && is_spelled(writer, operation, "asm-predicated"))
+        return overwritten(writer, operation);
     if (is_bitwise(operation) && is_spelled(writer, operation, "asm-lop3"))
         return lop3(writer, operation, into);
     if ((operation->op == OP_LOGIC_AND || operation->op == OP_LOGIC_OR) &&
