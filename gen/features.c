@@ -28,6 +28,9 @@ uint32_t feature_needs(Feature feature) {
     case FEATURE_GLOBAL: return CAPABILITY_UNRESTRICTED;
     case FEATURE_PRINTF: return CAPABILITY_CL12;
     case FEATURE_MASK: return CAPABILITY_SM70;
+    case FEATURE_MATRIX: return CAPABILITY_SM75;
+    case FEATURE_ASYNC:
+    case FEATURE_MBARRIER: return CAPABILITY_SM80 | CAPABILITY_PTX76;
     case FEATURE_TEXTURE: return CAPABILITY_IMAGES;
     case FEATURE_SUBGROUP: return CAPABILITY_SUBGROUPS;
     default: return 0;
@@ -46,6 +49,9 @@ uint32_t feature_constructs(Feature feature) {
     case FEATURE_GROUP: return HAS_GROUP_ALGORITHMS;
     case FEATURE_INT128: return HAS_INT128;
     case FEATURE_FP16: return HAS_FP16;
+    case FEATURE_MATRIX:
+    case FEATURE_ASYNC:
+    case FEATURE_MBARRIER: return HAS_INSTRUCTIONS;
     default: return 0;
     }
 }

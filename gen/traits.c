@@ -1,6 +1,7 @@
 // Reads off a kernel which features it holds, which languages can print it, and what it needs of a target.
 #include "gen/features.h"
 #include "gen/ir/walk.h"
+#include "gen/ops/tensor.h"
 
 static void has(KernelTraits *traits, Feature feature) {
     features_add(&traits->features, feature);
@@ -139,6 +140,12 @@ static void note_stmt(void *context, Stmt *stmt) {
     case STMT_WARP:
     case STMT_WARP_SYNC: note_warp(traits, stmt); break;
     case STMT_FETCH: note_fetch(traits, stmt); break;
+    case STMT_INSTRUCTION:
+        has(traits, instruction_feature(stmt_instruction(stmt)));
+        has(traits, FEATURE_ASM);
+        needs(traits, stmt_instruction(stmt)->spelling.needs);
+        takes(traits, HAS_INSTRUCTIONS);
+        break;
     case STMT_TRAP: has(traits, FEATURE_TRAP); break;
     case STMT_PRINT: has(traits, FEATURE_PRINTF); break;
     }

@@ -31,6 +31,13 @@ StringList definedness_of_kernel(Arena *arena, const Kernel *kernel, const Evalu
          "No thread enters an endless loop. Its condition is a constant, so C11 6.8.5 does not apply to it, "
          "and "
          "C++'s rule of forward progress concerns only a loop that is run."},
+        {features_has(&features, FEATURE_MATRIX),
+         "Whole warps reach each matrix instruction. No product depends on the order or the rounding of its "
+         "sums, or on the sign of a zero."},
+        {features_has(&features, FEATURE_ASYNC),
+         "Nothing touches what a cp.async fills until a wait covers it."},
+        {features_has(&features, FEATURE_MBARRIER), "Every thread arrives in each phase of an mbarrier, and "
+                                                    "waits for it before it arrives in the next."},
         {features_has(&features, FEATURE_TRAP), "No thread reaches a trap, or fails an assertion."},
         {features_has(&features, FEATURE_PRINTF), "No thread reaches a printf."},
         {features_has(&features, FEATURE_FLOAT) || features_has(&features, FEATURE_HALF),

@@ -4,10 +4,10 @@
 
 const char *capability_name(unsigned index) {
     static const char *const names[CAPABILITY_COUNT] = {
-        "doubles",       "exact-floats", "images", "subgroups",    "sm80",    "sm90",
-        "exact-doubles", "language",     "int64",  "float-values", "unfused", "exact-division",
-        "halves",        "unrestricted", "cl1.2",  "sm50",         "sm61",    "sm70",
-        "sm72",          "sm75",         "ptx7.6", "ptx8.0",       "udot4",   "sdot4"};
+        "doubles",  "exact-floats", "images",       "subgroups", "sm80",           "sm90",   "exact-doubles",
+        "language", "int64",        "float-values", "unfused",   "exact-division", "halves", "unrestricted",
+        "cl1.2",    "sm50",         "sm61",         "sm70",      "sm72",           "sm75",   "ptx7.6",
+        "ptx8.0",   "udot4",        "sdot4",        "ptx8.4"};
     REQUIRE(index < CAPABILITY_COUNT);
     return names[index];
 }

@@ -31,6 +31,7 @@ typedef enum {
     CAPABILITY_PTX80 = 1 << 21, // CUDA 12.0, with its intrinsics
     CAPABILITY_UDOT4 = 1 << 22, // AMD's dot products of bytes: unsigned, and signed
     CAPABILITY_SDOT4 = 1 << 23,
+    CAPABILITY_PTX84 = 1 << 24, // CUDA 12.4
 
     // What statements need, by the names that the generator knows.
     CAPABILITY_WARP_MATCH = CAPABILITY_SM70,
@@ -38,7 +39,7 @@ typedef enum {
 } Capability;
 
 enum {
-    CAPABILITY_COUNT = 24,
+    CAPABILITY_COUNT = 25,
     CAPABILITIES_ALL = (1 << CAPABILITY_COUNT) - 1,
     CAPABILITIES_USUAL = CAPABILITIES_ALL & -CAPABILITY_LANGUAGE,
     CAPABILITIES_EXACT = CAPABILITY_EXACT_FLOATS | CAPABILITY_EXACT_DOUBLES,

@@ -14,7 +14,8 @@ uint32_t lost_to_arch(unsigned arch) {
 }
 
 uint32_t lost_to_toolkit(unsigned version) {
-    return (version < 1106 ? CAPABILITY_PTX76 : 0) | (version < 1200 ? CAPABILITY_PTX80 : 0);
+    return (version < 1106 ? CAPABILITY_PTX76 : 0) | (version < 1200 ? CAPABILITY_PTX80 : 0) |
+           (version < 1204 ? CAPABILITY_PTX84 : 0);
 }
 
 enum {

@@ -59,5 +59,8 @@ bool type_holds_constructor(const Checker *checker, const Type *type);
 // expr.c
 bool check_expr(Checker *checker, const Expr *expr, unsigned depth);
 
+// instruction.c
+bool check_instruction(Checker *checker, const Stmt *stmt);
+
 // stmt.c
 bool check_body(Checker *checker, const Function *function);

@@ -29,6 +29,7 @@ static const struct {
     [STMT_WARP] = {"a warp operation", TARGET | VALUE, ARGS},
     [STMT_WARP_SYNC] = {"a warp's barrier", 0, VALUE},
     [STMT_FETCH] = {"a fetch", VALUE | ARGS, TARGET},
+    [STMT_INSTRUCTION] = {"an instruction", 0, TARGET | ARGS},
     [STMT_TRAP] = {"a trap", 0, VALUE},
     [STMT_PRINT] = {"a printf", 0, ARGS},
 };
@@ -323,6 +324,7 @@ static bool check_stmt(Checker *checker, const Stmt *stmt, Nesting nesting) {
              "an assertion is not of an integer");
         return true;
     case STMT_PRINT: return check_print(checker, stmt);
+    case STMT_INSTRUCTION: return check_instruction(checker, stmt);
     }
     UNREACHABLE();
 }

@@ -131,7 +131,7 @@ static const char *prelude(Printer *printer) {
 const Dialect dialect_cuda = {
     .has = HAS_ASM | HAS_WARPS | HAS_WIDE_ATOMICS | HAS_VIEWS | HAS_JUMPS_INTO_BLOCKS | HAS_CXX | HAS_PACKED |
            HAS_FREE_NEGATION | HAS_TRAPS | HAS_PRINTF | HAS_FETCH | HAS_WARP_MASKS | HAS_BARRIER_VOTES |
-           HAS_INT128 | HAS_FP16 | HAS_LDG | HAS_DYNAMIC_SHARED,
+           HAS_INT128 | HAS_FP16 | HAS_LDG | HAS_DYNAMIC_SHARED | HAS_INSTRUCTIONS,
     .spellings = IN_CUDA,
     // Plain char and long follow the host, so they are never printed.
     .scalars = {{"schar", "char", "", "signed char"},

@@ -42,6 +42,8 @@ typedef enum {
     HAS_LDG = 1 << 23,
     HAS_DYNAMIC_SHARED = 1 << 24,
     HAS_ONLY_ASM = 1 << 25, // it is an assembly language, whose statements have styles
+
+    HAS_INSTRUCTIONS = 1 << 26, // a construct: those of gen/ops/tensor.def
 } DialectFlag;
 
 typedef struct Printer Printer;

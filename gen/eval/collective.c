@@ -53,7 +53,7 @@ void run_barrier(Machine *machine, const Stmt *stmt) {
             continue;
         }
         uint16_t group = machine->group_of[machine->active.threads[first]];
-        machine->epochs[0][group]++;
+        machine->settled[group] = ++machine->epochs[0][group];
         machine->epochs[1][group] += stmt->fences_global;
         uint64_t outcome = stmt->op == OP_AND;
         for (size_t i = first; votes && i < first + size; i++)

@@ -167,6 +167,7 @@ static void run_stmt(Machine *machine, const Stmt *stmt) {
     case STMT_ATOMIC: run_atomic(machine, stmt); break;
     case STMT_WARP: run_warp(machine, stmt); break;
     case STMT_WARP_SYNC: run_warp_sync(machine, stmt); break;
+    case STMT_INSTRUCTION: run_instruction(machine, stmt); break;
     case STMT_FETCH: run_fetch(machine, stmt); break;
     case STMT_TRAP:
     case STMT_PRINT: run_trap(machine, stmt); break;

@@ -21,6 +21,7 @@ static void set_up(Machine *machine) {
     machine->objects = ARENA_ARRAY(memory, Object, kernel->var_ids + kernel->helpers.count);
     machine->stored_members = ARENA_ARRAY(memory, uint64_t, kernel->records.count);
     machine->group_of = ARENA_ARRAY(memory, uint16_t, threads);
+    machine->settled = ARENA_ARRAY(memory, uint32_t, threads / machine->block_threads);
     machine->warp_epochs = ARENA_ARRAY(memory, uint32_t, threads);
     machine->waits_for = ARENA_ARRAY(memory, uintptr_t, threads);
     machine->active = (Crowd){ARENA_ARRAY(memory, uint32_t, threads), threads};
@@ -37,6 +38,8 @@ static void run_entry(Machine *machine, Arena *arena) {
     machine->on_fault = &on_fault;
     if (setjmp(on_fault) == 0) {
         run_function(machine, machine->kernel->entry, NULL);
+        if (machine->async)
+            require_all_awaited(machine);
         const Object *out = object_of(machine, machine->kernel->out);
         machine->result.out_count = out->size / sizeof(uint32_t);
         machine->result.out = arena_copy(arena, out->bytes, out->size, 1);

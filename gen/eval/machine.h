@@ -11,12 +11,13 @@
 
 #include <setjmp.h>
 
-// The state of each byte.
-typedef enum { BYTE_UNSET, BYTE_SET, BYTE_MOVED_NAN, BYTE_COMPUTED_NAN } ByteState;
+// The state of each byte. Only an instruction may touch a reserved one: see async.c.
+typedef enum { BYTE_UNSET, BYTE_SET, BYTE_MOVED_NAN, BYTE_COMPUTED_NAN, BYTE_RESERVED } ByteState;
 
 typedef enum { ACCESS_READ, ACCESS_WRITE, ACCESS_ATOMIC, ACCESS_KINDS } AccessKind;
 
 typedef struct History History;
+typedef struct Async Async;
 
 // A variable's storage: an instance for each thread, for each group, or one in all.
 typedef struct {
@@ -69,11 +70,14 @@ struct Machine {
     Arena scratch; // lasts for a statement
     uint32_t thread_count, block_threads;
     uint16_t *group_of;
-    Object *objects;          // by variable id, then one for each helper's result
-    uint32_t *epochs[2];      // for each group, the barriers passed that order shared and global memory
+    Object *objects;     // by variable id, then one for each helper's result
+    uint32_t *epochs[2]; // for each group, the barriers passed that order shared and global memory
+    uint32_t *settled; // the first epoch of shared memory that is not ordered before the present: an arrival
+                       // at an mbarrier starts an epoch, but only the wait orders the last one
     uint32_t *warp_epochs;    // for the first thread of each warp, the barriers of its own that it has passed
     uint64_t *stored_members; // for each record that is a union, the members stored so far
     uintptr_t *waits_for;     // for each thread: 0 if it is active, else the point that it resumes at
+    Async *async;             // once an instruction has run
     Crowd active;
     Frame *frame;
     const Stmt *stmt;
@@ -105,6 +109,14 @@ void run_warp_sync(Machine *machine, const Stmt *stmt);
 // Faults unless the active threads are whole runs of `size` neighbours, that all came the same way.
 void require_whole(Machine *machine, uint32_t size, Fault fault);
 
+// matrix.c
+void run_matrix(Machine *machine, const Stmt *stmt);
+
+// async.c
+void run_instruction(Machine *machine, const Stmt *stmt);
+// At the kernel's end.
+void require_all_awaited(Machine *machine);
+
 // atomic.c
 void run_atomic(Machine *machine, const Stmt *stmt);
 void run_fetch(Machine *machine, const Stmt *stmt);
@@ -128,6 +140,8 @@ Location *locate(Machine *machine, const Expr *place, AccessKind kind);
 uint64_t *pointers_to(Machine *machine, const Expr *address);
 // The whole array that a pointer may move in.
 Location pointer_target(Machine *machine, uint64_t pointer, size_t element_size);
+// What the pointers point at, for an instruction to reach.
+Location *locate_pointees(Machine *machine, const Expr *pointer);
 // Faults unless each index, plus `extra`, is under `limit`.
 uint64_t *index_within(Machine *machine, const Expr *owner, size_t arg, uint32_t limit, uint32_t extra);
 
@@ -152,6 +166,11 @@ History *history_new(Machine *machine, size_t bytes);
 // Notes an access of `size` bytes, and faults if it races. Atomics of one `operation` may come in any order.
 void note_access(Machine *machine, const Expr *place, size_t position, const Location *at, size_t size,
                  AccessKind kind, uint64_t operation);
+
+// For an access that any lanes of the thread's warp may make.
+void note_warp_access(Machine *machine, size_t position, const Location *at, size_t size, AccessKind kind);
+// For bytes whose accesses so far are ordered before all that follow.
+void forget_accesses(Machine *machine, size_t position, const Location *at, size_t size);
 
 // repair.c
 void repair_first_visit(Machine *machine, const Stmt *stmt);

@@ -75,6 +75,8 @@ static void check_states(Machine *machine, const Expr *place, size_t position, u
         return;
     for (size_t i = 0; i < size; i++, states >>= 8) {
         ByteState state = states & 255;
+        if (state == BYTE_RESERVED)
+            machine_fault(machine, FAULT_RESERVED, place, position);
         if (state == BYTE_UNSET || state == BYTE_COMPUTED_NAN ||
             (state == BYTE_MOVED_NAN && machine->nan_bits_are_unspecified))
             machine_fault(machine, state == BYTE_UNSET ? FAULT_UNSET : FAULT_NAN_BITS, place, position);

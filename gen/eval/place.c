@@ -29,6 +29,20 @@ uint64_t *pointers_to(Machine *machine, const Expr *address) {
     return pointers;
 }
 
+Location *locate_pointees(Machine *machine, const Expr *pointer) {
+    const uint64_t *pointers = value_of(machine, pointer);
+    size_t size = type_size(pointer->type->element);
+    Location *at = ARENA_ARRAY(&machine->scratch, Location, machine->active.count);
+    for (size_t i = 0; i < machine->active.count; i++) {
+        at[i] = pointer_target(machine, pointers[i], size);
+        at[i].offset += (uint32_t)(at[i].index * size);
+        if (at[i].object->viewed)
+            machine_fault(machine, FAULT_PUNNING, NULL, i);
+        at[i].object->accessed_directly = true;
+    }
+    return at;
+}
+
 uint64_t *index_within(Machine *machine, const Expr *owner, size_t arg, uint32_t limit, uint32_t extra) {
     uint64_t *indices = value_of(machine, owner->args.items[arg]);
     for (size_t i = 0; i < machine->active.count; i++) {

@@ -20,23 +20,24 @@ History *history_new(Machine *machine, size_t bytes) {
     return ARENA_ARRAY(&machine->memory, History, bytes);
 }
 
-// Of two accesses by one group.
+// Of two accesses by one group. The epoch of `now` is the first that is not yet ordered.
 static bool no_barrier_between(const Mark *earlier, const Mark *now) {
-    return earlier->epoch == now->epoch &&
+    return earlier->epoch >= now->epoch &&
            (earlier->warp != now->warp || earlier->warp_epoch == now->warp_epoch);
 }
 
 static bool is_unordered(const Mark *earlier, const Mark *now) {
-    return earlier->group != NOBODY && (earlier->group != now->group ||
-                                        (no_barrier_between(earlier, now) && earlier->thread != now->thread));
+    return earlier->group != NOBODY &&
+           (earlier->group != now->group ||
+            (no_barrier_between(earlier, now) && (earlier->thread != now->thread || now->thread == SEVERAL)));
 }
 
-static void add_mark(Mark *mark, const Mark *now) {
+static void add_mark(Mark *mark, const Mark *now, uint32_t epoch) {
     bool joins = mark->group != NOBODY && no_barrier_between(mark, now);
     mark->thread = joins && mark->thread != now->thread ? SEVERAL : now->thread;
     mark->warp = joins && mark->warp != now->warp ? SEVERAL : now->warp;
     mark->group = mark->group == NOBODY || mark->group == now->group ? now->group : SEVERAL;
-    mark->epoch = now->epoch;
+    mark->epoch = epoch;
     mark->warp_epoch = now->warp_epoch;
 }
 
@@ -51,8 +52,8 @@ static Fault conflict(const History *history, const Mark *now, AccessKind kind, 
                                              : FAULT_NONE;
 }
 
-void note_access(Machine *machine, const Expr *place, size_t position, const Location *at, size_t size,
-                 AccessKind kind, uint64_t operation) {
+static void note(Machine *machine, const Expr *place, size_t position, const Location *at, size_t size,
+                 AccessKind kind, uint64_t operation, bool by_warp) {
     const Var *var = at->object->var;
     uint32_t thread = machine->active.threads[position];
     uint16_t group = machine->group_of[thread];
@@ -60,10 +61,14 @@ void note_access(Machine *machine, const Expr *place, size_t position, const Loc
     // A compiler may move an access through a restrict pointer across a barrier.
     uint32_t epoch = var->is_restrict ? 0 : machine->epochs[is_global][group];
     uint32_t warp = thread - lane_of(machine, thread);
-    Mark now = {epoch, var->is_restrict ? 0 : machine->warp_epochs[warp], (uint16_t)(thread + 1),
+    Mark now = {is_global ? epoch : machine->settled[group],
+                var->is_restrict ? 0 : machine->warp_epochs[warp], by_warp ? SEVERAL : (uint16_t)(thread + 1),
                 (uint16_t)(warp + 1), (uint16_t)(group + 1)};
     bool other_groups_reach = is_global && machine->thread_count > machine->block_threads;
-    History *history = at->object->history + byte_at(machine, at, thread);
+    size_t first = byte_at(machine, at, thread);
+    if (machine->async && memchr(at->object->states + first, BYTE_RESERVED, size))
+        machine_fault(machine, FAULT_RESERVED, place, position);
+    History *history = at->object->history + first;
     for (History *byte = history; byte < history + size; byte++) {
         Fault fault = conflict(byte, &now, kind, operation);
         if (fault)
@@ -73,9 +78,23 @@ void note_access(Machine *machine, const Expr *place, size_t position, const Loc
             continue;
         if (kind == ACCESS_ATOMIC) {
             const Mark *last = &byte->marks[ACCESS_ATOMIC];
-            bool starts_afresh = last->group == NOBODY || (last->epoch != epoch && !other_groups_reach);
+            bool starts_afresh = last->group == NOBODY || (last->epoch < now.epoch && !other_groups_reach);
             byte->operation = starts_afresh || byte->operation == operation ? operation : SEVERAL;
         }
-        add_mark(&byte->marks[kind], &now);
+        add_mark(&byte->marks[kind], &now, epoch);
     }
+}
+
+void note_access(Machine *machine, const Expr *place, size_t position, const Location *at, size_t size,
+                 AccessKind kind, uint64_t operation) {
+    note(machine, place, position, at, size, kind, operation, false);
+}
+
+void note_warp_access(Machine *machine, size_t position, const Location *at, size_t size, AccessKind kind) {
+    note(machine, NULL, position, at, size, kind, 0, true);
+}
+
+void forget_accesses(Machine *machine, size_t position, const Location *at, size_t size) {
+    memset(at->object->history + byte_at(machine, at, machine->active.threads[position]), 0,
+           size * sizeof(History));
 }

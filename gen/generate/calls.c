@@ -96,6 +96,7 @@ static Scope callee_scope(Generator *g, Function *helper, Stmt *call, bool coope
         pool.var = var_new(kernel, &helper->params, address->type, SPACE_PRIVATE);
         scope.pools[scope.pool_count++] = pool;
     }
+    share_async(g, call, &scope);
     if (cooperates) {
         LIST_PUSH(kernel->arena, &call->args, make_uniform(g, false));
         LIST_PUSH(kernel->arena, &scope.uniforms,

@@ -159,6 +159,8 @@ static void declare_objects(Generator *g, Block *block) {
     for (uint32_t left = uses(g, FEATURE_POINTER) ? between(g, 1, 2) : 0; left > 0; left--)
         declare_pointer(g, block);
     declare_pools(g, block);
+    if (uses(g, FEATURE_MBARRIER))
+        declare_mbarrier(g, block);
     if (uses(g, FEATURE_BOOL))
         declare_flags(g, block);
 }

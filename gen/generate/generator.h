@@ -42,6 +42,9 @@ typedef struct {
     ExprList recent;
     Pool pools[MAX_POOLS];
     size_t pool_count;
+    Var *input;    // in a helper, a pointer to the first word of `in`, or NULL
+    Var *mbarrier; // it or a pointer to it, where a phase may start
+    Var *parity;   // of its present phase, if the kernel keeps that
     Palette palette;
     uint32_t depth, rounds; // the nesting, and how often this point may run
     uint32_t label;         // one that a goto here may lead to
@@ -79,6 +82,7 @@ typedef struct {
     Var *favourites[2];    // the variables that the current statement leans on
     unsigned index_depth, call_depth;
     bool uniform_only;
+    bool arrives_twice; // each thread, in each phase of the mbarrier
 } Generator;
 
 enum { SMALL_INPUT_LIMIT = 40 };
@@ -268,6 +272,18 @@ void draw_forms(Generator *g);
 
 // styles.c
 void draw_styles(Generator *g);
+
+// instructions.c
+const Type *draw_tile_slot(Generator *g);
+
+// matrices.c
+StmtMaker make_product, make_matrix_move;
+
+// async.c
+void declare_mbarrier(Generator *g, Block *block);
+// Passes on to a helper that has pools what it needs to copy to them, and to run phases.
+void share_async(Generator *g, Stmt *call, Scope *callee);
+StmtMaker make_pipeline, make_phase;
 
 // tune.c
 Evaluation tune_and_repair(Generator *g);

@@ -42,6 +42,11 @@ static const struct {
     {FEATURE_ENDLESS, FEATURE_CALL, 30},     {FEATURE_ENDLESS, FEATURE_PRINTF, 20},
     {FEATURE_TRAP, FEATURE_PRINTF, 20},      {FEATURE_FETCH, FEATURE_BARRIER, 50},
     {FEATURE_MASK, FEATURE_FETCH, 20},       {FEATURE_FP16, FEATURE_FLOAT, 50},
+    {FEATURE_MATRIX, FEATURE_ASYNC, 30},     {FEATURE_MBARRIER, FEATURE_ASYNC, 50},
+    {FEATURE_ASYNC, FEATURE_BARRIER, 80},    {FEATURE_MATRIX, FEATURE_SHARED, 60},
+    {FEATURE_MATRIX, FEATURE_BARRIER, 90},   {FEATURE_MATRIX, FEATURE_LOOP, 60},
+    {FEATURE_MATRIX, FEATURE_FLOAT, 25},     {FEATURE_MATRIX, FEATURE_HALF, 20},
+    {FEATURE_MATRIX, FEATURE_ASM, 50},
 };
 
 // Features that only change how other code is written, and the code that shows them.
@@ -54,10 +59,14 @@ static const Feature focus_needs[][2] = {
 
 // Features that are a part of another, and so come with it or not at all.
 static const Feature parts[][2] = {
-    {FEATURE_ENDLESS, FEATURE_BRANCH}, {FEATURE_TRAP, FEATURE_BRANCH},   {FEATURE_PRINTF, FEATURE_BRANCH},
-    {FEATURE_FETCH, FEATURE_ATOMIC},   {FEATURE_MASK, FEATURE_WARP},     {FEATURE_VOTE, FEATURE_BARRIER},
-    {FEATURE_UNCOUNTED, FEATURE_LOOP}, {FEATURE_INT128, FEATURE_INT64},  {FEATURE_FP16, FEATURE_INT16},
-    {FEATURE_DYNAMIC, FEATURE_SHARED}, {FEATURE_GROUP, FEATURE_BARRIER},
+    {FEATURE_ENDLESS, FEATURE_BRANCH},   {FEATURE_TRAP, FEATURE_BRANCH},
+    {FEATURE_PRINTF, FEATURE_BRANCH},    {FEATURE_FETCH, FEATURE_ATOMIC},
+    {FEATURE_MASK, FEATURE_WARP},        {FEATURE_VOTE, FEATURE_BARRIER},
+    {FEATURE_UNCOUNTED, FEATURE_LOOP},   {FEATURE_INT128, FEATURE_INT64},
+    {FEATURE_FP16, FEATURE_INT16},       {FEATURE_DYNAMIC, FEATURE_SHARED},
+    {FEATURE_GROUP, FEATURE_BARRIER},    {FEATURE_MATRIX, FEATURE_WARP},
+    {FEATURE_ASYNC, FEATURE_SHARED},     {FEATURE_MBARRIER, FEATURE_SHARED},
+    {FEATURE_MBARRIER, FEATURE_BARRIER}, {FEATURE_MBARRIER, FEATURE_BRANCH},
 };
 
 static bool has_capabilities(const Recipe *recipe, uint32_t needs) {
@@ -90,6 +99,13 @@ static bool is_possible(const Recipe *recipe, Feature feature) {
                (has_capabilities(recipe,
                                  CAPABILITY_FLOAT_VALUES | CAPABILITY_DOUBLES | CAPABILITY_EXACT_DOUBLES) &&
                 !recipe_avoids(recipe, FEATURE_INT64));
+    // An instruction is assembly, and its operands are what these name.
+    case FEATURE_MATRIX:
+    case FEATURE_ASYNC:
+    case FEATURE_MBARRIER:
+        return !recipe_avoids(recipe, FEATURE_ASM) && !recipe_avoids(recipe, FEATURE_POINTER) &&
+               !recipe_avoids(recipe, feature == FEATURE_MBARRIER ? FEATURE_INT64 : FEATURE_VECTOR) &&
+               MIN_OF(recipe->threads, recipe->extent[0]) >= WARP_SIZE;
     case FEATURE_UNION: return !features_has(&recipe->avoid, FEATURE_PUN);
     case FEATURE_FETCH: return !recipe_avoids(recipe, FEATURE_POINTER);
     default: return true;

@@ -88,11 +88,20 @@ static Pool declare_shared_pool(Generator *g, bool for_atomics) {
     return pool;
 }
 
+static Pool declare_tile(Generator *g) {
+    Kernel *kernel = g->kernel;
+    const Type *type = type_array(kernel->arena, draw_tile_slot(g), kernel_block_threads(kernel));
+    return (Pool){.var = var_new(kernel, &kernel->globals, type, SPACE_SHARED)};
+}
+
 void declare_pools(Generator *g, Block *block) {
     uint32_t shared = !uses(g, FEATURE_SHARED) ? 0 : between(g, 1, 2);
     for (uint32_t i = 0; i < shared + uses(g, FEATURE_GLOBAL); i++) {
-        Pool pool = i < shared ? declare_shared_pool(g, i + 1 == shared && uses(g, FEATURE_ATOMIC))
-                               : (Pool){.var = g->kernel->out, .column = g->out_columns++};
+        bool is_tile =
+            i < shared && (uses(g, FEATURE_MATRIX) || uses(g, FEATURE_ASYNC)) && (i == 0 || chance(g, 60));
+        Pool pool = is_tile      ? declare_tile(g)
+                    : i < shared ? declare_shared_pool(g, i + 1 == shared && uses(g, FEATURE_ATOMIC))
+                                 : (Pool){.var = g->kernel->out, .column = g->out_columns++};
         initialise(g, block, pool_own_slot(g, &pool));
         g->scope.pools[g->scope.pool_count++] = pool;
     }

@@ -117,6 +117,10 @@ static const struct {
     {make_group_algorithm, FEATURE_GROUP, 9},
     {make_uncounted_loop, FEATURE_UNCOUNTED, 4},
     {make_flag_update, FEATURE_BOOL, 8},
+    {make_product, FEATURE_MATRIX, 6},
+    {make_matrix_move, FEATURE_MATRIX, 3},
+    {make_pipeline, FEATURE_ASYNC, 5},
+    {make_phase, FEATURE_MBARRIER, 10},
 };
 
 enum { ASSIGNMENT_WEIGHT = 55, TEMPORARY_WEIGHT = 8 };

@@ -182,6 +182,9 @@ typedef enum {
     // No thread may run these two. A loop with a constant condition is the other path that never returns.
     STMT_TRAP,  // with a `value` (any integer) it is an assertion, which traps only where that is zero
     STMT_PRINT, // printf of `args` (integers)
+    // Row `instruction` of gen/ops/tensor.def on `args`, with the modes `bits`. If the row has a result,
+    // it goes to `target`, a private variable.
+    STMT_INSTRUCTION,
 } StmtKind;
 
 typedef enum {
@@ -207,6 +210,7 @@ struct Stmt {
     FetchKind fetch;
     GroupAlgorithm algorithm;
     Embedding embedding;
+    uint8_t instruction;
     uint8_t width;  // shuffles: a power of two from 2 to 32
     uint8_t unroll; // loop: 0 for no pragma, a factor, or UNROLL_FULL
     bool tests_last, is_default, fences_global, by_subgroup;

@@ -1,4 +1,4 @@
-// Between the bits of a 16-bit float and the number that they stand for.
+// Between the bits of a 16-bit or 8-bit float and the number that they stand for.
 #pragma once
 
 #include "gen/ops/real.h"
@@ -9,3 +9,5 @@ typedef enum { HALF_BF16 = 7, HALF_F16 = 10 } HalfFormat;
 double half_value(HalfFormat format, uint16_t bits);
 // A NaN becomes +infinity.
 uint16_t half_bits(HalfFormat format, double value, RoundingMode mode);
+// fp8.c. Of e4m3 or e5m2.
+double fp8_value(bool is_e5m2, uint8_t bits);

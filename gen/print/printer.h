@@ -152,6 +152,8 @@ const char *code_within(Printer *printer, Code code, Binding context, bool is_le
 
 // spelling.c
 Code operation_code(Printer *printer, const Expr *operation);
+// Such as "=r"(x), for the mode "=".
+const char *asm_operand(Printer *printer, const char *mode, Code code);
 // The `+` of `a + b` if the operation is printed as just that, and C has `+=`; else NULL.
 const char *operation_compound_symbol(Printer *printer, const Expr *operation);
 
@@ -192,6 +194,9 @@ Code joint_code(Printer *printer);
 // fetch.c
 // A call, which gives the old word unless it has a tally.
 const char *fetch_text(Printer *printer, const Stmt *stmt);
+
+// instruction.c
+const char *instruction_call(Printer *printer, const Stmt *stmt);
 
 // function.c
 void functions_plan(Printer *printer);

@@ -199,7 +199,7 @@ static Code inline_code(Printer *printer, Use *use) {
     return code;
 }
 
-static const char *asm_operand(Printer *printer, const char *mode, Code code) {
+const char *asm_operand(Printer *printer, const char *mode, Code code) {
     Scalar scalar = code.type->scalar;
     unsigned bits = scalar_bits(scalar);
     char constraint = printer->dialect->asm_constraints[scalar_is_float(scalar) ? 2 + bits / 32 : bits / 32];

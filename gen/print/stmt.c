@@ -190,6 +190,7 @@ static const char *simple_text(Printer *printer, const Stmt *stmt) {
     }
     case STMT_WARP:
     case STMT_WARP_SYNC: return with_result(printer, stmt, printer->dialect->warp(printer, stmt));
+    case STMT_INSTRUCTION: return with_result(printer, stmt, instruction_call(printer, stmt));
     case STMT_FETCH: return with_result(printer, stmt, fetch_text(printer, stmt));
     case STMT_TRAP:
         return stmt->value

@@ -1,5 +1,6 @@
 // Statements, and the ways to lay out branches, loops and switches.
 #include "gen/ir/walk.h"
+#include "gen/ops/tensor.h"
 #include "gen/ptx/writer.h"
 
 enum { MAX_TABLE = 64 };
@@ -225,6 +226,7 @@ static bool takes_guard(const Stmt *stmt) {
     case STMT_IF: return is_predicated(stmt);
     case STMT_FETCH: return stmt->fetch != FETCH_LOOP && stmt->fetch != FETCH_BY_WARP;
     case STMT_TRAP: return !stmt->value;
+    case STMT_INSTRUCTION: return stmt_instruction(stmt)->action != ACTION_WAIT;
     default: return is_jump(stmt);
     }
 }
@@ -245,6 +247,7 @@ static void print_by_kind(Writer *writer, const Stmt *stmt) {
     case STMT_BARRIER: asm_barrier(writer, stmt); break;
     case STMT_ATOMIC: asm_atomic(writer, stmt); break;
     case STMT_FETCH: asm_fetch(writer, stmt); break;
+    case STMT_INSTRUCTION: asm_instruction(writer, stmt); break;
     case STMT_WARP:
     case STMT_WARP_SYNC: asm_warp(writer, stmt); break;
     case STMT_TRAP:

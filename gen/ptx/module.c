@@ -12,9 +12,9 @@ static const struct {
     uint32_t needed_for;
     const char *version;
     unsigned target;
-} versions[] = {{CAPABILITY_PTX80, "8.0", 0}, {CAPABILITY_SM90, "7.8", 90}, {CAPABILITY_PTX76, "7.6", 0},
-                {CAPABILITY_SM80, "7.0", 80}, {CAPABILITY_SM75, "6.5", 75}, {CAPABILITY_SM72, "6.5", 72},
-                {UINT32_MAX, "6.3", 70}};
+} versions[] = {{CAPABILITY_PTX84, "8.4", 0}, {CAPABILITY_PTX80, "8.0", 0}, {CAPABILITY_SM90, "7.8", 90},
+                {CAPABILITY_PTX76, "7.6", 0}, {CAPABILITY_SM80, "7.0", 80}, {CAPABILITY_SM75, "6.5", 75},
+                {CAPABILITY_SM72, "6.5", 72}, {UINT32_MAX, "6.3", 70}};
 
 enum { HEADER_LINES = 4 };
 

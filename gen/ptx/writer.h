@@ -177,6 +177,9 @@ void asm_fetch(Writer *writer, const Stmt *stmt);
 void asm_barrier(Writer *writer, const Stmt *stmt);
 void asm_warp(Writer *writer, const Stmt *stmt);
 
+// tensor.c
+void asm_instruction(Writer *writer, const Stmt *stmt);
+
 // calls.c
 // The function's head, and the lines that take its parameters.
 const char *asm_helper_head(Writer *writer);

@@ -1,4 +1,5 @@
 // Reads variables and statements. Statements need no terminator: none can be read as going on with the last.
+#include "gen/ops/tensor.h"
 #include "gen/text/reader.h"
 
 static const char *const reserved[] = {"var",  "if",      "else",   "while",    "do",     "step",  "switch",
@@ -122,6 +123,22 @@ static void read_atomic(Reader *reader, Stmt *stmt) {
     read_pair(reader, &stmt->target, &stmt->value);
 }
 
+static void read_instruction(Reader *reader, Stmt *stmt) {
+    Token name = reader_word(reader, "an instruction's name");
+    stmt->kind = STMT_INSTRUCTION;
+    while (!token_is(name, stmt_instruction(stmt)->spelling.name)) {
+        if (++stmt->instruction == INSTRUCTION_COUNT)
+            reader_fail(reader, name.line, "unknown instruction '%.*s'", TOKEN_TEXT(name));
+    }
+    if (reader_accept(reader, "<")) {
+        if (!token_is_number(reader->token))
+            reader_expected(reader, "its modes");
+        stmt->bits = token_bits(reader, reader_take(reader), SCALAR_U32);
+        reader_expect(reader, ">");
+    }
+    stmt->args = read_operands(reader, 0);
+}
+
 static void read_right_side(Reader *reader, Stmt *stmt) {
     reader_expect(reader, "=");
     bool is_keyword = !at_variable(reader) && !symbol_find(reader, SYMBOL_RECORD, NULL, reader->token);
@@ -134,6 +151,9 @@ static void read_right_side(Reader *reader, Stmt *stmt) {
     stmt->by_memcpy = reader_accept(reader, "memcpy");
     if (stmt->by_memcpy)
         read_pair(reader, &stmt->value, NULL);
+    else if (!at_variable(reader) && !symbol_find(reader, SYMBOL_RECORD, NULL, reader->token) &&
+             reader_accept(reader, "ptx"))
+        read_instruction(reader, stmt);
     else if (reader_accept(reader, "call"))
         read_call(reader, stmt);
     else if (reader_accept(reader, "warp"))
@@ -218,6 +238,7 @@ static void read_rest(Reader *reader, Stmt *stmt, const Stmt *parent, unsigned d
         if (token_is(reader->token, "("))
             read_pair(reader, &stmt->value, NULL);
         break;
+    case STMT_INSTRUCTION: read_instruction(reader, stmt); break;
     case STMT_PRINT: stmt->args = read_operands(reader, 0); break;
     case STMT_ASSIGN:
         stmt->target = stmt->target ? stmt->target : read_expr(reader, NULL, 0);
@@ -254,6 +275,7 @@ static Stmt *read_keyword(Reader *reader) {
         {"trap", {.kind = STMT_TRAP}},
         {"assert", {.kind = STMT_TRAP}},
         {"printf", {.kind = STMT_PRINT}},
+        {"ptx", {.kind = STMT_INSTRUCTION}},
     };
     bool is_variable = at_variable(reader);
     for (size_t i = 0; !is_variable && i < COUNT_OF(starts); i++) {

@@ -1,5 +1,6 @@
 // Writes the text form.
 #include "gen/ops/real.h"
+#include "gen/ops/tensor.h"
 #include "gen/print/names.h"
 #include "gen/text/text.h"
 #include "gen/text/words.h"
@@ -222,6 +223,11 @@ static void write_right_side(Writer *writer, const Stmt *stmt) {
         WRITE(writer, "barrier%s%s", stmt->fences_global ? " global" : "", stmt->value ? " " : "");
         if (stmt->value)
             write_operands(writer, op_info(stmt->op)->name, stmt->value, NULL);
+    } else if (stmt->kind == STMT_INSTRUCTION) {
+        WRITE(writer, "ptx %s", stmt_instruction(stmt)->spelling.name);
+        if (stmt->bits)
+            WRITE(writer, "<0x%x>", (unsigned)stmt->bits);
+        write_list(writer, "()", &stmt->args);
     } else if (stmt->by_memcpy) {
         write_operands(writer, "memcpy", stmt->value, NULL);
     } else {
@@ -237,6 +243,7 @@ static void write_stmt(Writer *writer, const Stmt *stmt, const Stmt *parent) {
     case STMT_CALL:
     case STMT_WARP:
     case STMT_FETCH:
+    case STMT_INSTRUCTION:
     case STMT_BARRIER:
         if (stmt->target) {
             write_expr(writer, stmt->target);

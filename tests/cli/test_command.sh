@@ -110,7 +110,7 @@ test_capabilities_are_asked_or_declared() {
     describe ptx
     script cc 'printf ".version 7.8\n.target sm_80\nsqrt.approx.f32" >"$2"'
     expect_status 0 lanesmith devices "${MINE[@]}" --json
-    expect_json '.[0] | .arch == "sm_80" and .lacks == ["exact-division", "ptx8.0"]'
+    expect_json '.[0] | .arch == "sm_80" and .lacks == ["exact-division", "ptx8.0", "ptx8.4"]'
 }
 
 test_what_it_lacks_is_never_given_to_it() {

@@ -146,7 +146,7 @@ static void edit_carelessly(Kernel *kernel, Pcg *random) {
     case 0: (*slot)->kind = other->kind; break;
     case 1: (*slot)->type = other->type; break;
     case 2: (*slot)->op = (OpId)pcg_below(random, OP_COUNT + 1); break;
-    case 3: stmt->kind = (StmtKind)pcg_below(random, STMT_PRINT + 2); break;
+    case 3: stmt->kind = (StmtKind)pcg_below(random, STMT_INSTRUCTION + 2); break;
     case 4: kernel_remove_stmt(kernel, stmt); break;
     case 5:
         *stmt = *stmt_copy(kernel, nodes.stmts.items[pcg_below(random, (uint32_t)nodes.stmts.count)]);

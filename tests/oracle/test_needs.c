@@ -34,6 +34,9 @@ static void check_target(Arena *arena, Pool *pool, const Target *target, uint32_
     assert_true(features_parse("warp,atomic,texture,cxx,float", &recipe.focus, NULL));
     for (; recipe.seed < 4; recipe.seed++)
         assert_compiles(arena, pool, target, generate(arena, &recipe, &(Evaluation){0}));
+    assert_true(features_parse("matrix,async,mbarrier", &recipe.focus, NULL));
+    if (recipe_reaches(&recipe, FEATURE_MATRIX))
+        assert_compiles(arena, pool, target, generate(arena, &recipe, &(Evaluation){0}));
 }
 
 // Returns how many targets it has. A NULL prefix stands for the search.

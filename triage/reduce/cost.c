@@ -16,7 +16,8 @@ enum {
     COST_OPERATION = 10 * UNIT,
     COST_DECLARATION = 6 * UNIT,
     COST_STATEMENT = 20 * UNIT,
-    COST_CONSTRUCT = 50 * UNIT, // control flow, a helper, a record, an idiom
+    COST_CONSTRUCT = 50 * UNIT,    // control flow, a helper, a record, an idiom
+    COST_INSTRUCTION = 300 * UNIT, // more than the statement that bypasses it
 };
 
 static uint64_t bit_length(uint64_t value) {
@@ -34,6 +35,13 @@ static uint64_t type_cost(const Type *type) {
     }
 }
 
+static uint64_t modes_cost(uint64_t modes) {
+    uint64_t cost = 0;
+    for (unsigned place = 0; place < MODE_PLACES; place++)
+        cost += mode_at(modes, place) ? COST_CONSTANT + mode_at(modes, place) : 0;
+    return cost;
+}
+
 static uint64_t own_cost(const Expr *expr) {
     switch (expr->kind) {
     case EXPR_CONST: return COST_CONSTANT + bit_length(expr->bits);
@@ -41,10 +49,7 @@ static uint64_t own_cost(const Expr *expr) {
     case EXPR_THREAD: return COST_INPUT + expr->index;
     case EXPR_OP: {
         uint64_t cost = expr->op == OP_CONVERT ? COST_STEP : expr->op == OP_ADD ? COST_ADD : COST_OPERATION;
-        for (unsigned place = 0; place < MODE_PLACES; place++) {
-            unsigned mode = mode_at(expr_modes(expr), place);
-            cost += mode ? COST_CONSTANT + mode : 0;
-        }
+        cost += modes_cost(expr_modes(expr));
         cost += op_info(expr->op)->spellings[expr->spelling].form == FORM_ASM ? COST_OPERATION : 0;
         return cost + type_cost(expr->type) + (uint64_t)(expr->guarded + (expr->spelling != 0)) * COST_FLAG;
     }
@@ -90,6 +95,8 @@ static uint64_t block_cost(const Kernel *kernel, const Block *block) {
         cost += stmt->kind == STMT_ASSIGN ? COST_STATEMENT : COST_CONSTRUCT;
         cost += stmt->kind == STMT_LOOP || stmt->kind == STMT_SWITCH ? COST_STATEMENT : 0;
         cost += stmt->kind == STMT_IF && !stmt->body.count ? COST_STATEMENT : 0;
+        if (stmt->kind == STMT_INSTRUCTION)
+            cost += COST_INSTRUCTION + (uint64_t)stmt->instruction * COST_STEP + modes_cost(stmt->bits);
         unsigned flags = (stmt->unroll != 0) + stmt->tests_last + stmt->fences_global + stmt->by_subgroup +
                          stmt->by_memcpy + stmt->embedding + stmt->fetch + (stmt->kind == STMT_WARP_SYNC) +
                          (stmt->other.count && stmt->kind == STMT_IF);

@@ -1,6 +1,7 @@
 // Dead code, found by a backward walk that keeps the set of variables that may still be read. Every jump but
 // a loop's goes forward, so what is live at a jump is among all that the walk has seen live so far.
 #include "gen/ir/walk.h"
+#include "gen/ops/tensor.h"
 #include "triage/reduce/tidy.h"
 
 typedef struct {
@@ -94,6 +95,14 @@ static bool sweep_stmt(Sweep *sweep, Stmt *stmt, bool *live, bool commit) {
             live[stmt->target->var->id] = false;
         break;
     }
+    case STMT_INSTRUCTION:
+        // An arrival counts even if nothing reads its state.
+        if (stmt->target && stmt_instruction(stmt)->action != ACTION_ARRIVE &&
+            is_unread(sweep, live, stmt->target))
+            return false;
+        if (stmt->target)
+            live[stmt->target->var->id] = false;
+        break;
     case STMT_IF: {
         bool *other = arena_copy(sweep->arena, live, sweep->count, sizeof *live);
         size_t kept = sweep_block(sweep, &stmt->body, live, commit);

@@ -11,9 +11,9 @@ enum {
 };
 
 static const Pass *const shortening[] = {
-    &pass_cut,   &pass_flatten, &pass_forward, &pass_inline_variables,
-    &pass_lanes, &pass_delete,  &pass_unwrap,  &pass_cut_varying,
-    &pass_fold,  &pass_hoist,   &pass_plain,   &pass_drop_members,
+    &pass_cut,    &pass_flatten, &pass_forward,      &pass_inline_variables, &pass_lanes,
+    &pass_delete, &pass_unwrap,  &pass_instructions, &pass_cut_varying,      &pass_fold,
+    &pass_hoist,  &pass_plain,   &pass_drop_members,
 };
 static const Pass *const canonical[] = {&pass_types,       &pass_any_operation, &pass_plain_modes,
                                         &pass_first_modes, &pass_spellings,     &pass_denormals};

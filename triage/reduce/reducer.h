@@ -124,6 +124,8 @@ extern const Pass pass_hoist, pass_lanes, pass_plain_modes, pass_first_modes, pa
     pass_spellings;
 // declarations.c
 extern const Pass pass_plain, pass_drop_members;
+// instructions.c
+extern const Pass pass_instructions;
 // inputs.c
 extern const Pass pass_inputs, pass_denormals;
 // types.c

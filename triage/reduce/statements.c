@@ -77,7 +77,7 @@ static void propose_unwrappings(Proposal *proposal) {
         const Stmt *stmt = proposal->nodes[i].stmt;
         if (proposal->nodes[i].expr)
             continue;
-        bool is_copy = stmt->target && stmt->kind != STMT_ASSIGN && stmt->kind != STMT_CALL;
+        bool is_copy = stmt->target && stmt->value && stmt->kind != STMT_ASSIGN;
         if (stmt->body.count || stmt->kind == STMT_LOOP || is_copy)
             propose(proposal, i, KEEP_BODY);
         if (stmt->kind == STMT_IF && stmt->other.count)

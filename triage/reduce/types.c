@@ -1,6 +1,7 @@
 // A pass that replaces one type throughout the kernel: a scalar by a word, a vector or an array by a shorter
 // one, or any aggregate by one of its parts. Expressions are then fitted to their operands from the leaves
 // up.
+#include "gen/ops/tensor.h"
 #include "triage/reduce/reducer.h"
 #include "util/hash.h"
 
@@ -133,6 +134,8 @@ static Expr *refit(const Retyping *retyping, Expr *expr) {
 
 // NULL where any will do.
 static const Type *arg_type(const Stmt *stmt, size_t arg) {
+    if (stmt->kind == STMT_INSTRUCTION)
+        return instruction_letter_type(stmt_instruction(stmt)->operands[arg]);
     if (stmt->kind == STMT_FETCH)
         return arg ? stmt->args.items[0]->type->element : NULL;
     return stmt->callee ? stmt->callee->params.items[arg]->type : type_scalar(SCALAR_U32);

@@ -53,3 +53,12 @@ size_t loop_trips(const Survey *survey, const Trace *traces, size_t node);
 void draft_inline(Draft *draft, size_t node);
 // An assignment of a whole struct or vector becomes one for each scalar in it.
 void draft_split_copy(Draft *draft, size_t node);
+
+// ---- Instructions (instructions.c) ----
+
+// It becomes a plain statement on its operands, or nothing. An mbarrier's wait and its arrivals become a
+// barrier.
+void draft_bypass_instruction(Draft *draft, size_t node);
+// Whether the other row does the like with the same result, so that only its operands need fitting.
+bool instruction_can_become(const Stmt *stmt, unsigned other);
+void draft_change_instruction(Draft *draft, size_t node, unsigned other);

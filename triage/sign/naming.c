@@ -1,12 +1,14 @@
 // From findings to a key, a title, the lines at fault and the features to avoid.
 #include "triage/sign/naming.h"
 
+#include "gen/ops/tensor.h"
 #include "gen/print/print.h"
 #include "util/text.h"
 
 #include <inttypes.h>
 
 enum { MAX_NAMED = 3 }; // operations in a title
+enum { NAMED_FACTS = 1 << FACT_WARP | 1 << FACT_ATOMIC | 1 << FACT_INSTRUCTION };
 
 static bool is_extension(const char *name) {
     return strncmp(name, "sext.", 5) == 0 || strncmp(name, "zext.", 5) == 0;
@@ -19,11 +21,10 @@ static StringList operation_names(const Findings *findings) {
         return findings->chain;
     LIST_EACH(operation, &findings->operations)
         LIST_PUSH(findings->arena, &names, shape_of_operation(findings->arena, *operation));
-    // Warp operations and atomics are statements, and few enough to tell by name.
+    // Warp operations, atomics and instructions are statements, and few enough to tell by name.
     const Survey *survey = &findings->map->survey;
     for (size_t i = 0; i < survey->nodes.count; i++) {
-        FactSet own =
-            facts_of_node(survey, i, false) & findings->facts & (1u << FACT_WARP | 1u << FACT_ATOMIC);
+        FactSet own = facts_of_node(survey, i, false) & findings->facts & NAMED_FACTS;
         const char *name = own ? shape_of_statement(findings->arena, survey, i) : NULL;
         if (name && !strings_hold(&names, name))
             LIST_PUSH(findings->arena, &names, name);
@@ -136,7 +137,7 @@ static const char *subject_of(const Findings *findings, const StringList *operat
                   arena_format(arena, "%s%s", phrase_of_operation(arena, operations->items[i]),
                                i ? "" : operand_of(findings, operations->items[0])));
     for (Fact fact = 0; fact < FACT_COUNT && !findings->chain_is_linked; fact++) {
-        if (findings->facts >> fact & 1 && fact != FACT_WARP && fact != FACT_ATOMIC)
+        if ((findings->facts & ~(FactSet)NAMED_FACTS) >> fact & 1)
             LIST_PUSH(arena, &settings, fact_info(fact)->phrase);
     }
     bool is_sequence =
@@ -212,6 +213,16 @@ static unsigned dispensability(const Expr *operation) {
                : (is_basic ? 1 : OP_COUNT) + operation->op;
 }
 
+// Of the kinds of instruction in the kernel, the rarest.
+static Feature feature_of_fact(const Findings *findings, Fact fact) {
+    Feature feature = fact_info(fact)->feature;
+    LIST_EACH(node, &findings->map->survey.nodes) {
+        if (fact == FACT_INSTRUCTION && node->stmt->kind == STMT_INSTRUCTION)
+            feature = MAX_OF(feature, instruction_feature(stmt_instruction(node->stmt)));
+    }
+    return feature;
+}
+
 // One feature is enough to take the bug away, so it is the one that costs least.
 static FeatureSet features_to_avoid(const Findings *findings) {
     const Expr *rarest = NULL;
@@ -223,7 +234,7 @@ static FeatureSet features_to_avoid(const Findings *findings) {
     Fact fact = findings->facts ? (Fact)__builtin_ctz(findings->facts) : FACT_COUNT;
     bool is_basic = !rarest || dispensability(rarest) < OP_COUNT;
     if (fact < FACT_COUNT && is_basic && (!rarest || fact < FACT_LOOP))
-        features_add(&avoid, fact_info(fact)->feature);
+        features_add(&avoid, feature_of_fact(findings, fact));
     else if (rarest)
         features_add(&avoid, FEATURE_OF_OP(rarest->op));
     if (fact == FACT_PUN && is_basic)

@@ -149,6 +149,10 @@ static void bypass(SiteMap *map, Draft *draft, size_t number) {
     Kernel *kernel = draft->kernel;
     const Node *node = draft_node(draft, number);
     Stmt *stmt = node->stmt;
+    if (!node->expr && stmt->kind == STMT_INSTRUCTION) {
+        draft_bypass_instruction(draft, number);
+        return;
+    }
     if (!node->expr) {
         // What orders memory stays, and a result becomes the operand.
         if (stmt->kind == STMT_BARRIER)

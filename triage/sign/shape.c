@@ -1,5 +1,6 @@
 #include "triage/sign/shape.h"
 
+#include "gen/ops/tensor.h"
 #include "gen/text/words.h"
 #include "util/text.h"
 
@@ -12,6 +13,7 @@ const FactInfo *fact_info(Fact fact) {
         [FACT_ENDLESS] = {"endless", "an endless loop that is never entered", FEATURE_ENDLESS},
         [FACT_TRAP] = {"trap", "a trap that is never reached", FEATURE_TRAP},
         [FACT_PRINTF] = {"printf", "a printf that is never reached", FEATURE_PRINTF},
+        [FACT_INSTRUCTION] = {"instruction", "a matrix or asynchronous instruction", FEATURE_MATRIX},
         [FACT_VOTE] = {"vote", "a barrier that votes", FEATURE_VOTE},
         [FACT_RETURN_WITH_BARRIER] = {"return-with-barrier", "an early return in a kernel with barriers",
                                       FEATURE_RETURN},
@@ -88,6 +90,7 @@ static FactSet facts_of_stmt(const Survey *survey, size_t number, bool barriers)
     case STMT_FETCH: return fact_if(FACT_ATOMIC, true);
     case STMT_WARP:
     case STMT_WARP_SYNC: return fact_if(FACT_WARP, true) | fact_if(FACT_MASK, stmt_warp_mask(stmt));
+    case STMT_INSTRUCTION: return fact_if(FACT_INSTRUCTION, true);
     case STMT_TRAP: return fact_if(FACT_TRAP, true);
     case STMT_PRINT: return fact_if(FACT_PRINTF, true);
     default: return 0;
@@ -238,6 +241,8 @@ const char *shape_of_statement(Arena *arena, const Survey *survey, size_t node) 
     // The sub-group's part is the rare one, whichever atomic it feeds.
     if (stmt->kind == STMT_ATOMIC && stmt->by_subgroup)
         return "subgroup.reduce";
+    if (stmt->kind == STMT_INSTRUCTION)
+        return stmt_instruction(stmt)->spelling.name;
     if (stmt_is_endless(stmt))
         return "endless";
     if (stmt_is_algorithm(stmt))

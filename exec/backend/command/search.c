@@ -338,6 +338,7 @@ static uint32_t lost_to_ptx(const char *ptx) {
     const char *version = strstr(ptx, ".version ");
     double number = version ? strtod(version + strlen(".version "), NULL) : 0;
     return (number < 7.55 ? CAPABILITY_PTX76 : 0) | (number < 7.95 ? CAPABILITY_PTX80 : 0) |
+           (number < 8.35 ? CAPABILITY_PTX84 : 0) |
            (strstr(ptx, ".approx.") || strstr(ptx, "div.full.") ? CAPABILITY_EXACT_DIVISION : 0) |
            (strstr(ptx, ".ftz.") ? CAPABILITY_EXACT_FLOATS : 0);
 }
