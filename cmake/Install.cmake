@@ -14,6 +14,8 @@ add_custom_target(manuals ALL DEPENDS lanesmith.1 lanesmith.bash)
 
 install(TARGETS lanesmith)
 install(PROGRAMS scripts/compilers TYPE BIN RENAME lanesmith-compilers)
+# Messages and reports call it so, also where the build tree is on PATH.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scripts/compilers ${PROJECT_BINARY_DIR}/lanesmith-compilers SYMBOLIC)
 install(DIRECTORY config findings seeds DESTINATION ${data_folder} USE_SOURCE_PERMISSIONS OPTIONAL)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
