@@ -2,6 +2,7 @@
 
 #include "triage/difference.h"
 #include "triage/pass_log.h"
+#include "triage/sign/message.h"
 
 enum {
     NO_LIMIT = 1000000000,
@@ -155,6 +156,10 @@ Guilt guilt_find(Runner *runner, Arena *arena, const Trial *failure, const Stage
     if (!stage || !trial_failed(failure))
         return nothing;
     Guilt guilt = nothing;
+    // A verifier that runs after each pass knows better than a bisection, which finds what exposes the bug.
+    guilt.pass = verified_pass_of_log(arena, failure->log);
+    if (*guilt.pass)
+        return guilt;
     Job job = runner->setup.job;
     // Where the output is there to stop at, later stages need not run for a failure of the compile.
     if (stage->output && stage->pass_limit && !verdict_is_of_run(failure->verdict)) {

@@ -55,6 +55,7 @@ test_bad_machine_code_goes_to_a_report() {
     write_ir 'popcount(in[$global][0])'
     expect_status 0 lanesmith reduce a.ir --compiler clang-amdgpu --arch gfx90a --lang hip --target cmd --out out
     grep -q ": Bad machine code: Illegal virtual register for instruction, after Legalizer$" "$STDOUT" || fail "the title is another"
+    expect_equal "$(jq -r .pass out/*/finding.json)" Legalizer
     expect_status 1 sh out/*/repro.sh
     BROKEN=1 expect_status 3 sh out/*/repro.sh
 }

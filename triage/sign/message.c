@@ -83,13 +83,20 @@ static void append_function(Buffer *out, const char *line, const char *assertion
         buffer_printf(out, " in %.*s", (int)MIN_OF(end - begin, MAX_MESSAGE), begin);
 }
 
-// The verifier ends its line with stars, and heads its listing with the pass that ran last.
-static void append_pass(Buffer *out, const char *log, const char *complaint) {
+const char *verified_pass_of_log(Arena *arena, const char *log) {
+    static const char head[] = "# After "; // of the verifier's listing
+    const char *at = strstr(log, head), *pass = at ? at + strlen(head) : NULL;
+    if (!pass || !strstr(pass, VERIFIER))
+        return "";
+    return text_printable(arena, arena_strndup(arena, pass, MIN_OF(strcspn(pass, "\n"), MAX_MESSAGE)));
+}
+
+// In place of the stars that end the verifier's line.
+static void append_pass(Buffer *out, const char *pass) {
     if (text_ends_with(buffer_text(out), " ***"))
         buffer_truncate(out, out->length - strlen(" ***"));
-    const char *head = strstr(log, "# After "), *pass = head ? head + strlen("# After ") : NULL;
-    if (pass && pass < complaint)
-        buffer_printf(out, ", after %.*s", (int)MIN_OF(strcspn(pass, "\n"), (size_t)MAX_MESSAGE), pass);
+    if (*pass)
+        buffer_printf(out, ", after %s", pass);
 }
 
 const char *message_of_log(Arena *arena, const char *log) {
@@ -107,7 +114,7 @@ const char *message_of_log(Arena *arena, const char *log) {
         Buffer masked = {0};
         append_masked(&masked, start, strcspn(start, "\n"));
         if (text_starts_with(sign, VERIFIER))
-            append_pass(&masked, log, sign);
+            append_pass(&masked, verified_pass_of_log(arena, log));
         if (masked.length && masked.data[masked.length - 1] == '.')
             buffer_truncate(&masked, masked.length - 1);
         if (strncmp(sign, "Assertion ", strlen("Assertion ")) == 0)

@@ -8,3 +8,5 @@
 const char *message_of_log(Arena *arena, const char *log);
 // The line that says where the compiler crashed, or "". It holds for one build of one compiler only.
 const char *crash_site_of_log(Arena *arena, const char *log);
+// The pass after which LLVM's machine verifier found bad code, or "".
+const char *verified_pass_of_log(Arena *arena, const char *log);
