@@ -148,6 +148,27 @@ static void decode_funnel(Decoder *decoder, const Opcode *opcode) {
     decode_clamped(decoder, opcode);
 }
 
+// With .and or .or, a second result says whether the first is not zero, joined with the last operand.
+static void decode_look_up(Decoder *decoder, const Opcode *opcode) {
+    int combination = ptx_take_optional(decoder, "and or");
+    if (combination < 0) {
+        ptx_decode_plain(decoder, opcode);
+        return;
+    }
+    const Type *type = decoder->step.type = ptx_take_type(decoder, opcode->types);
+    const PtxOperand *operands = ptx_operands(decoder, 6);
+    Slot targets[2], sources[4], bits = ptx_scratch(decoder, 32), holds = ptx_scratch(decoder, 1);
+    ptx_target_pair(decoder, operands, targets);
+    for (size_t i = 0; i < COUNT_OF(sources); i++)
+        sources[i] = ptx_source(decoder, &operands[1 + i], type);
+    Slot other = ptx_source(decoder, &operands[5], &ptx_types[TYPE_PRED]);
+    ptx_emit(decoder, &look_up_bits, bits, sources, COUNT_OF(sources));
+    EMIT(decoder, &is_zero, holds, bits);
+    EMIT(decoder, &ptx_xor, holds, holds, constant_slot(1));
+    EMIT(decoder, combination ? &ptx_or : &ptx_and, targets[1], holds, other);
+    EMIT(decoder, &ptx_move, targets[0], bits);
+}
+
 static void decode_find(Decoder *decoder, const Opcode *opcode) {
     decoder->step.variant = ptx_take(decoder, "shiftamt");
     ptx_decode_plain(decoder, opcode);
@@ -164,7 +185,7 @@ const Opcode ptx_bit_opcodes[] = {
     {"xor", ptx_decode_plain, BITS | PRED, &ptx_xor, "tt", 0},
     {"not", ptx_decode_plain, BITS | PRED, &invert, "t", 0},
     {"cnot", ptx_decode_plain, BITS, &is_zero, "t", 0},
-    {"lop3", ptx_decode_plain, B32, &look_up_bits, "tttt", 0},
+    {"lop3", decode_look_up, B32, &look_up_bits, "tttt", 0},
     {"shl", ptx_decode_plain, BITS, &shift_left, "tu", 0},
     {"shr", ptx_decode_plain, BITS | INTEGERS, &ptx_shift_right, "tu", 0},
     {"shf", decode_funnel, B32, &funnel_shift, "ttu", 0},

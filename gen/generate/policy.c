@@ -14,8 +14,8 @@ static const uint32_t assembly_percents[NAMED_FEATURE_COUNT] = {
     [FEATURE_STRUCT] = 6,  [FEATURE_PUN] = 6,       [FEATURE_UNION] = 4,     [FEATURE_VECTOR] = 8,
     [FEATURE_POINTER] = 8, [FEATURE_CALL] = 15,     [FEATURE_DIVISION] = 12, [FEATURE_WIDEN] = 40,
     [FEATURE_BITS] = 45,   [FEATURE_SATURATE] = 25, [FEATURE_ROUNDING] = 12, [FEATURE_HALF] = 10,
-    [FEATURE_VIDEO] = 8,   [FEATURE_BRANCH] = 80,   [FEATURE_LOOP] = 65,     [FEATURE_GOTO] = 30,
-    [FEATURE_BOOL] = 30};
+    [FEATURE_VIDEO] = 4,   [FEATURE_BRANCH] = 80,   [FEATURE_LOOP] = 65,     [FEATURE_GOTO] = 30,
+    [FEATURE_BOOL] = 30,   [FEATURE_ASM] = 60};
 
 // A feature brings along, this often, another that gives it something to work on. Later rows build on earlier
 // ones.

@@ -48,6 +48,12 @@ static uint64_t meaning_pick_quarters(Operands *x) {
     return result;
 }
 
+static uint64_t meaning_lop3_test(Operands *x) {
+    const uint64_t thirds[] = {x->a, 1, 0x80000000};
+    bool holds = (uint32_t)meaning_LOP3(&(Operands){x->a, x->b, thirds[MODE(3)], .d = x->modes & UINT8_MAX});
+    return MODE(2) ? holds || x->c : holds && x->c;
+}
+
 static double flushed_bits(Scalar type, uint64_t bits) {
     double value = real_value(type, bits);
     return real_is_denormal(type, bits) ? copysign(0, value) : value;
