@@ -146,8 +146,9 @@ static void every_fault_is_caught_and_its_twin_is_not(NO_STATE) {
         covered[bad] = true;
         arena_free(&arena);
     }
+    // Those of instructions are in test_instructions.c.
     for (Fault fault = 0; fault < FAULT_COUNT; fault++)
-        assert_true(covered[fault]);
+        assert_true(covered[fault] || (fault >= FAULT_INEXACT && fault <= FAULT_UNAWAITED));
 }
 
 static void repair_mends_every_fault(NO_STATE) {
