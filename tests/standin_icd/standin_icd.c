@@ -16,6 +16,7 @@
 //     STANDIN_ICD_OPTIMISED_ONLY    if set, -cl-opt-disable cures all of the above
 //     STANDIN_ICD_UNOPTIMISED_ONLY  if set, they need it
 //     STANDIN_ICD_PROBE             CRASH, HANG or another of the faults, on being asked for the platform
+//     STANDIN_ICD_IL                the SPIR-V that it takes. A module is four bytes and then source
 //     STANDIN_ICD_PLATFORM          the name of the platform
 //     STANDIN_ICD_VERSION           the version to report; `answers` has the other facts of a device
 //     STANDIN_ICD_FILE              a file of more settings, as lines like VERSION=5.0, read when a process
@@ -158,6 +159,10 @@ static cl_program create_program(cl_context context, cl_uint count, const char *
     return program;
 }
 
+static cl_program create_with_il(cl_context context, const char *module, size_t size, cl_int *status) {
+    return create_program(context, 1, (const char *[]){module + 4}, (size_t[]){size - 4}, status);
+}
+
 static cl_int build_program(cl_program program, cl_uint count, const cl_device_id *devices,
                             const char *options, void (*notify)(cl_program, void *), void *data) {
     options = options ? options : "";
@@ -184,6 +189,7 @@ static const struct {
     size_t width, count;
 } answers[] = {
     {"VERSION", CL_DRIVER_VERSION, 0, 0},
+    {"IL", 0x105b, 0, 0}, // CL_DEVICE_IL_VERSION
     {"PROFILE", CL_DEVICE_PROFILE, 0, 0},
     {"EXTENSIONS", CL_DEVICE_EXTENSIONS, 0, 0},
     {"C_VERSION", CL_DEVICE_OPENCL_C_VERSION, 0, 0},
@@ -288,11 +294,13 @@ static bool take_over(void) {
         ((clIcdGetPlatformIDsKHR_fn)find("clIcdGetPlatformIDsKHR"))(1, &platform, NULL) != CL_SUCCESS)
         return false;
     cl_icd_dispatch *table = *(cl_icd_dispatch **)platform;
-    size_t used = offsetof(cl_icd_dispatch, clEnqueueTask),
+    size_t used = offsetof(cl_icd_dispatch, clSetDefaultDeviceCommandQueue),
            into_page = (uintptr_t)table % (size_t)getpagesize();
     REQUIRE(mprotect((char *)table - into_page, into_page + used, PROT_READ | PROT_WRITE) == 0);
     memcpy(&real, table, used);
     table->clCreateProgramWithSource = create_program;
+    if (setting("IL"))
+        table->clCreateProgramWithIL = (void *)create_with_il;
     table->clBuildProgram = build_program;
     table->clGetPlatformInfo = get_platform_info;
     table->clGetDeviceInfo = get_device_info;
