@@ -35,4 +35,17 @@ test_a_runtime_builds_a_batch_once_and_runs_each_kernel() {
         (.targets[0].name | startswith("cmd:mine-0:pocl-"))'
 }
 
+test_one_vendors_runtimes_leave_the_blame_undecided() {
+    need_standin
+    describe
+    cp "${STANDIN[1]}" second.so
+    mkdir none
+    printf '%s\n' '// block: 1' '// in: 1' '// expect: 1' \
+        'kernel void k(global const uint *in, global uint *out) { out[0] = in[0]; } // MARK' >a.cl
+    STANDIN_ICD_IL=SPIR-V_1.2 STANDIN_ICD_CRASH=MARK expect_status 1 \
+        lanesmith run a.cl --compiler my.ini --icd "${STANDIN[1]}" --icd ./second.so --target cmd --known none
+    expect_stdout ":cpu:2"
+    expect_stdout "undecided whether the front end or the runtime"
+}
+
 run_tests

@@ -8,6 +8,8 @@
 #include "util/hash.h"
 #include "util/text.h"
 
+extern const Backend command_backend;
+
 #define RUNTIME_OPTION "-Xruntime="
 #define RUNTIME_OFF RUNTIME_OPTION "-cl-opt-disable"
 
@@ -44,7 +46,8 @@ static Target pair_with(Arena *arena, Target target, const Target *runtime) {
     target.name = arena_format(arena, "%s%s", target.name, strchr(runtime->name, ':'));
     target.compiler = arena_format(arena, "%s-%s", target.compiler, runtime->compiler);
     target.title =
-        arena_format(arena, "%s %s, given the SPIR-V of %s", runtime->title, runtime->version, target.title);
+        arena_format(arena, "the pair of %s %s and %s", runtime->title, runtime->version, target.title);
+    target.backend = &command_backend; // the peers are copied before discovery says so
     target.runtime = arena_copy(arena, runtime, 1, sizeof *runtime);
     target.device = runtime->device;
     target.driver = runtime->driver;
