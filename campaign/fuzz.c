@@ -15,8 +15,8 @@ enum {
     BATCH_TIME = 4,         // a whole batch is started only with so many of its target's quick_seconds left
 };
 
-void fuzz_judge(const Parts *parts, const Target *target, const TrialSetup *setup, const Origin *origin,
-                const Trial *trial, double waited) {
+static void count_trial(const Parts *parts, const Target *target, const TrialSetup *setup,
+                        const Origin *origin, const Trial *trial, double waited) {
     Schedule *schedule = &parts->run->schedule;
     Share *share = run_share(parts->run, target);
     size_t level = setup_level_index(setup);
@@ -32,7 +32,12 @@ void fuzz_judge(const Parts *parts, const Target *target, const TrialSetup *setu
     FeatureSet features =
         origin->is_steered ? origin->steered.features : kernel_traits(trial->of.kernel).features;
     stats_count_trial(parts->stats, target, trial, &features);
-    if (outages_trust(parts->outages, target, level, trial) && trial_failed(trial))
+}
+
+void fuzz_judge(const Parts *parts, const Target *target, const TrialSetup *setup, const Origin *origin,
+                const Trial *trial, double waited) {
+    count_trial(parts, target, setup, origin, trial, waited);
+    if (outages_trust(parts->outages, target, setup_level_index(setup), trial) && trial_failed(trial))
         filing_handle(parts, target, setup, origin, trial);
 }
 
@@ -71,10 +76,13 @@ static void try_at(const Parts *parts, const Target *target, size_t level, Subje
     double began = clock_monotonic();
     UNLOCKED(parts->run, try_together(&arena, &setup, subjects, trials));
     double waited = (clock_monotonic() - began) / (double)subjects.count;
+    bool was_broken =
+        false; // then the rest of the batch says nothing of its kernels, even if the target mends
     for (size_t i = 0; i < subjects.count; i++) {
         Subject *subject = subjects.items[i];
         UNLOCKED(parts->run, trials[i] = try_alone(&arena, &setup, subject, &trials[i]));
-        fuzz_judge(parts, target, &setup, &subject->origin, &trials[i], waited);
+        (was_broken ? count_trial : fuzz_judge)(parts, target, &setup, &subject->origin, &trials[i], waited);
+        was_broken |= !outages_level_works(parts->outages, target, level);
         subject->ran |= !trials[i].trouble;
     }
     arena_free(&arena);

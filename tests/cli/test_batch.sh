@@ -11,15 +11,15 @@ RANGE=(--seed 1 --kernels 10)
 # the file, and `strikes N`, which is true the first N times that the victim is there; a fault that lasted would
 # only cost a reduction. In the runner it can change `out`, the words that are printed.
 describe() {
-    local common='count=$(grep -c "__global__.* k(" "$1")
-        [[ $(<"$1") != *"out[threadIdx.x] = in[threadIdx.x] + 1;"* ]] || count=0 # the trivial kernel
+    local common='text=$(<"$1") count=$(grep -c "__global__.* k(" "$1")
+        [[ $text != *"out[threadIdx.x] = in[threadIdx.x] + 1;"* ]] || count=0 # the trivial kernel
         strikes() { [[ $text == *"$(<"${0%/*}/victim")"* ]] && echo >>"${0%/*}/struck" && (($(wc -l <"${0%/*}/struck") <= $1)); }'
     printf '%s\n' '[compiler]' 'name = mine' 'language = cuda' 'compile = {here}/cc {source} {output}' \
         'output = program' 'run = {here}/board {output}' "batch = $1" >my.ini
-    printf '%s\n' '#!/bin/bash' "$common" 'text=$(<"$1")' '((count == 0)) || echo "$count" >>"${0%/*}/compiles"' \
+    printf '%s\n' '#!/bin/bash' "$common" '((count == 0)) || echo "$count" >>"${0%/*}/compiles"' \
         "${2:-}" 'cp "$1" "$2"' >cc
-    printf '%s\n' '#!/bin/bash' "$common" 'text=$(<"$1")' \
-        '((count < 2)) || { text=${text#*"#define k $LANESMITH_ENTRY"}; text=${text%%"#undef k"*}; }' \
+    printf '%s\n' '#!/bin/bash' "$common" \
+        '((count < 2)) || text=$(sed -n "/^#define k $LANESMITH_ENTRY$/,/^#undef k$/p" "$1")' \
         'read -ra out < <(sed -n "s|^// expect:||p" <<<"$text" | tr "\n" " ")' "${3:-}" 'echo "${out[@]}"' >board
     chmod +x cc board
     : >compiles && : >struck
@@ -39,16 +39,16 @@ test_the_range_alone_decides_the_batches() {
     expect_status 0 lanesmith fuzz "${MINE[@]}" "${RANGE[@]}" -j 3
     expect_json '.kernels == 10 and .runs == 10 and .failures_in_company == 0'
     expect_compiles '2 4 4'
-    describe 4
-    expect_status 0 lanesmith fuzz "${MINE[@]}" --kernels 7 -j 1
-    expect_json '.kernels == 7 and .runs == 7'
-    expect_compiles '3 4'
+    describe 2
+    expect_status 0 lanesmith fuzz "${MINE[@]}" --kernels 3 -j 1
+    expect_json '.kernels == 3 and .runs == 3'
+    expect_compiles '1 2'
 }
 
 test_a_failure_in_company_is_counted_and_never_filed() {
-    describe 5 '' "((count < 2)) || $SPOIL"
-    expect_status 0 lanesmith fuzz "${MINE[@]}" --seed 1 --kernels 5
-    expect_json '.runs == 5 and .failures == 0 and .failures_in_company == 5 and .findings == []'
+    describe 2 '' "((count < 2)) || $SPOIL"
+    expect_status 0 lanesmith fuzz "${MINE[@]}" --seed 1 --kernels 2
+    expect_json '.runs == 2 and .failures == 0 and .failures_in_company == 2 and .findings == []'
     describe 10 '((count < 5)) || kill -SEGV $$'
     expect_status 0 lanesmith fuzz --compiler my.ini --target cmd --size 3 "${RANGE[@]}"
     expect_stdout '1 failure only where kernels shared a compile'
@@ -86,6 +86,13 @@ test_opencl_kernels_share_a_compile_under_new_names() {
     expect_status 0 lanesmith fuzz --compiler my.ini --target cmd --seed 1 --kernels 20 --json
     expect_json '.runs == 20 and .failures_in_company == 0'
     expect_compiles '0 20'
+}
+
+test_nvrtc_takes_joined_kernels() {
+    need_target ptx
+    expect_status '0|1' lanesmith fuzz --target ptx --arch 90 --lang cuda --lang ptx --level default --size 3 \
+        --seed 1 --kernels 3 --json
+    expect_json '.runs == 6 and .failures_in_company == 0 and .unsupported == 0'
 }
 
 test_a_batch_needs_a_runner_that_takes_only_the_output() {

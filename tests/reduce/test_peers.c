@@ -31,8 +31,17 @@ static const char *blame_in(Pool *pool, const Story *story) {
     static const Stage stages[] = {{"producer", .off_level = "O0"}, {"consumer", .off_options = "off"}};
     static const uint32_t ones[3] = {1, 1, 1};
     Target targets[2];
-    targets[0] = targets[1] = (Target){"own", &backend, .compiler = "a", .levels = levels, .level_count = 2, .stages = stages,
-        .stage_count = 2, .runtime = targets, .peers = targets, .peer_count = story->peer ? 2 : 1, .own = story};
+    targets[0] = targets[1] = (Target){"own",
+                                       &backend,
+                                       .compiler = "a",
+                                       .levels = levels,
+                                       .level_count = 2,
+                                       .stages = stages,
+                                       .stage_count = 2,
+                                       .runtime = targets,
+                                       .peers = targets,
+                                       .peer_count = story->peer ? 2 : 1,
+                                       .own = story};
     targets[1].name = "peer";
     targets[1].compiler = story->peers_vendor;
     Arena arena = {0};
