@@ -208,7 +208,7 @@ static bool is_dense_product(const Product *product) {
     bool is_whole = of[A]->encoding <= WHOLE_SIGNED;
     unsigned row_bits = product->depth * of[A]->bits;
     return of[D] == of[C] && of[A]->bits == of[B]->bits && (of[B]->encoding <= WHOLE_SIGNED) == is_whole &&
-           (is_whole ? of[D]->bits == 32 && of[D]->encoding == WHOLE_SIGNED : of[D]->encoding == REAL) &&
+           (is_whole ? of[A]->bits <= 8 && strcmp(of[D]->name, "s32") == 0 : of[D]->encoding == REAL) &&
            row_bits % (QUAD * register_bits(of[A])) == 0;
 }
 
