@@ -83,8 +83,12 @@ StringList runtime_take_variables(Arena *arena, const Description *description, 
     return variables;
 }
 
-// The runtime comes first, since its experiment leaves the front end's code as it was. The front end's
-// changes what the runtime gets, and so may only hide a bug of the runtime's.
+static const char *with_runtime_off(Arena *arena, const Description *description, const char *options) {
+    return options ? arena_format(arena, "%s %s", options, description->runtime_off) : NULL;
+}
+
+// The runtime comes first, since its experiment leaves the front end's code as it was. It stays off for the
+// front end's, because both are made of LLVM and may have the same bug.
 bool runtime_set_stages(Arena *arena, const Description *description, Target *target) {
     if (!description->runtime_off)
         return false;
@@ -105,7 +109,8 @@ bool runtime_set_stages(Arena *arena, const Description *description, Target *ta
         LIST_PUSH(arena, &stages,
                   (Stage){"frontend", "the front end's optimiser",
                           arena_format(arena, "%s front end", target->title), target->version,
-                          .off_options = description->frontend_off, .pass_limit = description->pass_limit});
+                          .off_options = with_runtime_off(arena, description, description->frontend_off),
+                          .pass_limit = with_runtime_off(arena, description, description->pass_limit)});
     LIST_PUSH(arena, &stages,
               (Stage){"codegen", "the unoptimised code", target->title, target->version, .switches = switches,
                       .pass_limit = runtime.pass_limit, .is_at_run = true});
