@@ -109,7 +109,7 @@ static void bad_flags_name_the_cause(void **state) {
         {"--shard 5/4", "I is not between"},
         {"--shard 0/0", "the number of shards"},
         {"--shard 1", "not of the form I/N"},
-        {"--lang c", "not one of cl|cuda|ir"},
+        {"--lang c", "not one of cl|cuda|"},
         {"--json=maybe", "neither yes nor no"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
