@@ -77,6 +77,9 @@ static const char *look_up(const Use *use, const char *name, size_t length) {
 // A bit field's last two operands are bytes, and code that never runs may have any constant there.
 static bool takes_immediate(const char *instruction, const char *word, uint64_t bits) {
     const char *next = strchr(word, ',');
+    // The manual lets an immediate be cut to the instruction's type, and ptxas does that to a shift's count.
+    if (!next && text_starts_with(instruction, "sh") && strstr(instruction, "16 "))
+        return bits <= UINT16_MAX;
     if (text_starts_with(instruction, "bfe.") || text_starts_with(instruction, "bfi."))
         return bits <= UINT8_MAX || (next && strchr(next + 1, ','));
     return instruction[0] != 'v' && !strstr(instruction, "f16") && !strstr(instruction, "16x2");
