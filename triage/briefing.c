@@ -91,6 +91,8 @@ static Kernel *plain_copy(const Briefing *briefing, Language language, bool *had
     Survey survey = survey_kernel(briefing->arena, plain);
     *had_assembly = *has_assembly = false;
     LIST_EACH(node, &survey.nodes) {
+        if (node->stmt->kind == STMT_INSTRUCTION) // which has no plain spelling
+            *had_assembly = *has_assembly = true;
         if (!is_assembly(node->expr, language))
             continue;
         *had_assembly = true;
