@@ -42,7 +42,7 @@ static void replay_finding(const Parts *parts, Arena *arena, Bug *bug) {
     LIST_EACH(target, compilers->targets) {
         TrialSetup setup =
             compilers_setup(compilers, target, target_find_level(target, example->setup.level));
-        if (!setup.job.level || target->language != example->language ||
+        if (!setup.job.level || !grid_can_show(bug->finding, target) ||
             strcmp(target->compiler, bug->known.compiler) != 0 || !job_takes(&setup.job, kernel))
             continue;
         setup.job.options =

@@ -79,7 +79,8 @@ static bool report_table(Files *files, Table *table) {
     LIST_EACH(row, &table->rows) {
         tested |= row_tested(row);
         files->any_failed |= row_failed(row);
-        files->any_compiler_failed |= row_failed(row) && row->verdict != VERDICT_UNDEFINED;
+        files->any_compiler_failed |=
+            row_failed(row) && row->verdict != VERDICT_UNDEFINED && !row_is_our_fault(row);
         misuse = row->result.misuse ? row->result.detail : misuse;
     }
     files->any_untested |= table_lost_runs(table) || table->left_out;
@@ -97,11 +98,17 @@ static const char *what_is_missing(Arena *arena, const Files *files, const Subje
     if (subject->form == FORM_PROGRAM && !has_nvcc)
         return ": a whole program needs nvcc on PATH, or --compiler nvcc beside --nvrtc; any --target must "
                "include cmd:nvcc";
-    for (size_t i = 0; i < files->targets.count; i++)
-        if (files->targets.items[i].language == subject->file.language)
-            return "";
+    StringList titles = {0};
+    LIST_EACH(other, files->subjects) {
+        if (other->path != subject->path)
+            continue;
+        LIST_EACH(target, &files->targets)
+            if (target->language == other->file.language)
+                return "";
+        LIST_PUSH(arena, &titles, language_facts(other->file.language)->title);
+    }
     return arena_format(arena, ": there is no target for %s; see `lanesmith devices`",
-                        language_facts(subject->file.language)->title);
+                        strings_join(arena, &titles, " or "));
 }
 
 // An IR file has a subject for each language, and one that is tested is enough.

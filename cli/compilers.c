@@ -2,6 +2,7 @@
 
 #include "cli/output.h"
 #include "cli/targets.h"
+#include "util/text.h"
 
 #include <signal.h>
 #include <stdatomic.h>
@@ -41,11 +42,13 @@ bool compilers_was_interrupted(void) {
     return first_signal_at != 0;
 }
 
-// A target that only compiles is not worth a campaign's time beside a twin that gives results.
-static void drop_weak_twins(TargetSet *targets) {
+// A target that only compiles is not worth a campaign's time beside a twin that gives results, unless it is
+// named in full.
+static void drop_weak_twins(const Settings *settings, TargetSet *targets) {
     for (size_t i = targets->count; i--;) {
         const Target *target = &targets->items[i];
-        if (target->only_compiles && target->twin && targets_find(targets, target->twin->name))
+        if (target->only_compiles && target->twin && targets_find(targets, target->twin->name) &&
+            !strings_hold(&settings->targets, target->name))
             LIST_REMOVE(targets, i, 1);
     }
 }
@@ -54,7 +57,7 @@ ExitStatus compilers_open(const Settings *settings, bool is_campaign, Compilers 
     TargetSet *targets = ARENA_NEW(settings->arena, TargetSet);
     ExitStatus status = targets_from_settings(settings, false, targets);
     if (is_campaign && !settings->languages.count)
-        drop_weak_twins(targets);
+        drop_weak_twins(settings, targets);
     return status == STATUS_CLEAN ? compilers_start(settings, targets, compilers) : status;
 }
 

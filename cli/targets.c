@@ -78,7 +78,8 @@ static ExitStatus keep_languages(const Settings *settings, LanguageSet chosen, T
         if (strings_hold(&offered, *name))
             continue;
         const char *why =
-            arena_format(settings->arena, "--lang %s was not tested: the targets here take only %s", *name,
+            arena_format(settings->arena, "--lang %s was not tested: the targets here%s take only %s", *name,
+                         settings->levels.count ? " with the chosen levels" : "",
                          strings_join(settings->arena, &offered, ", "));
         if (!count)
             return output_fail(STATUS_CANNOT_TEST, "%s", why);
@@ -110,8 +111,6 @@ static ExitStatus find_targets(const Settings *settings, bool want_checker, unsi
         output_note("%s", *note);
     if (status != STATUS_CLEAN)
         return refuse(settings, status, set->refused, &error);
-    if ((status = keep_languages(settings, chosen, set)) != STATUS_CLEAN)
-        return status;
     LIST_EACH(level, &settings->levels) {
         if (!check_level(settings, set, *level, &error))
             return refuse(settings, STATUS_USAGE, *level, &error);
@@ -122,6 +121,8 @@ static ExitStatus find_targets(const Settings *settings, bool want_checker, unsi
             set->items[count++] = set->items[i];
     }
     set->count = count;
+    if ((status = keep_languages(settings, chosen, set)) != STATUS_CLEAN)
+        return status;
     LIST_EACH(prefix, &settings->targets) {
         if (!set->left_out && is_missed(settings, languages, set, *prefix))
             set->left_out =

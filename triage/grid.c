@@ -23,6 +23,11 @@ static bool is_in_scope(const Bucket *bucket, const Target *target, const Level 
     return strcmp(target->name, home->target) == 0 && (bucket->example.time_limit <= 0 || level->is_debug);
 }
 
+bool grid_can_show(const Bucket *bucket, const Target *target) {
+    return target->language == bucket->example.language &&
+           !(target->only_compiles && verdict_is_of_run(bucket->row.kind));
+}
+
 static TrialSetupList choose_setups(Arena *arena, const Compilers *compilers, const Bucket *bucket,
                                     const Kernel *kernel, GridScope scope) {
     const BucketCase *example = &bucket->example;
@@ -34,7 +39,7 @@ static TrialSetupList choose_setups(Arena *arena, const Compilers *compilers, co
     for (const Target *target = compilers->targets->items;
          target < compilers->targets->items + compilers->targets->count; target++) {
         for (const Level *level = target->levels; level < target->levels + target->level_count; level++) {
-            if (target->language != example->language || !is_in_scope(bucket, target, level, scope))
+            if (!grid_can_show(bucket, target) || !is_in_scope(bucket, target, level, scope))
                 continue;
             TrialSetup setup = compilers_setup(compilers, target, level);
             setup.job.options = is_of_family(bucket, target) ? options : compilers->options;
@@ -124,7 +129,7 @@ static bool covers_stage(const Bucket *bucket, const Target *target) {
     const Stage *stage = target_find_stage(target, bucket->row.stage);
     Verdict kind = bucket->row.kind;
     return stage && (kind == VERDICT_COMPILER_CRASH || kind == VERDICT_COMPILER_HANG ||
-                     kind == VERDICT_COMPILE_ERROR || (stage->output && !target->only_compiles));
+                     kind == VERDICT_COMPILE_ERROR || stage->output);
 }
 
 SetupResult grid_result(Arena *arena, const Bucket *bucket, const TrialSetup *setup, const Trial *trial) {

@@ -32,6 +32,8 @@ typedef struct {
     double seconds;                      // CPU time
 } Grid;
 
+// Whether the target takes the bucket's kernel, and runs it if the bug is in what the kernel does.
+bool grid_can_show(const Bucket *bucket, const Target *target);
 // `bucket` is as the store or export_read gives it. The user's options are added to those that it failed
 // with, and its family runs it without them too, as only that can show a fix.
 Grid grid_run(Arena *arena, const Compilers *compilers, const Bucket *bucket, GridScope scope);

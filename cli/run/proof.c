@@ -65,6 +65,20 @@ static bool compiles_without_level(Table *table, const Target *target) {
     return compiles;
 }
 
+static bool was_accepted(const Row *row) {
+    return row_compiled(row) || row->observed == VERDICT_PASS;
+}
+
+// An option such as -mwavefrontsize64 changes which source is valid.
+static bool changes_machine(const Table *table, const Target *target, const Level *level) {
+    StringList words = text_split(table->arena, level->options, " ");
+    LIST_EACH(word, &words)
+        if (text_starts_with(*word, "-m") && !text_starts_with(*word, "-mllvm") &&
+            !strstr(target->levels->options, *word))
+            return true;
+    return false;
+}
+
 // These go beyond the table, so that --level and --target cannot change the answer. An optimiser may remove
 // bad assembly or a call to a missing function, and so accept what the other levels rightly refuse.
 static bool some_level_compiles(Table *table, const Target *target) {
@@ -74,22 +88,24 @@ static bool some_level_compiles(Table *table, const Target *target) {
     bool has_assembly = source && source->result.code.length
                             ? find_note(table, source, CHECK_ASSEMBLY) != NULL
                             : strstr(table->subject->file.source, "asm") != NULL;
+    // With no checker, nothing has looked for a missing function.
+    bool needs_debug = has_assembly || !table->checks.count;
     for (const Level *level = target->levels; level < target->levels + target->level_count; level++) {
         const Row *tried = NULL;
         LIST_EACH(row, &table->rows)
             tried = row->target == target && row->level == level ? row : tried;
-        if ((level->is_debug || !has_assembly) &&
-            (tried ? row_compiled(tried) : compiles_on(table, target, level)))
+        if ((level->is_debug || !needs_debug) && !changes_machine(table, target, level) &&
+            (tried ? was_accepted(tried) : compiles_on(table, target, level)))
             return true;
     }
-    return !has_assembly && compiles_without_level(table, target);
+    return !needs_debug && compiles_without_level(table, target);
 }
 
 static bool another_compiler_accepts(Table *table) {
     const RowList *lists[] = {&table->rows, &table->checks};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         LIST_EACH(row, lists[i])
-            if (row_compiled(row) && row != table->source_check)
+            if (was_accepted(row) && row != table->source_check)
                 return true;
     Settings all = *table->settings;
     if (!all.targets.count && !all.arch.count && !all.levels.count)
@@ -122,6 +138,10 @@ static void judge_refusals(Table *table) {
         if (find_note(table, row, "Duplicate definition of") && strstr(table->subject->file.source, "asm")) {
             DOUBT(table, "asm that declares a name outside braces; put { } round its text: %s",
                   first_error(table, row));
+            continue;
+        }
+        if (changes_machine(table, row->target, row->level)) {
+            unproved = unproved ? unproved : row;
             continue;
         }
         row->is_guilty = before && before->target == row->target ? before->is_guilty
@@ -362,6 +382,7 @@ void table_judge(Table *table) {
     // The evaluator has seen all that there is to see in IR, and no source excuses a crash of the compiler.
     LIST_EACH(row, &table->rows)
         row->is_guilty = row_failed(row) && !row->flaky && row->verdict == row->observed &&
+                         !row_is_our_fault(row) &&
                          (table->subject->kernel || row->observed == VERDICT_COMPILER_CRASH ||
                           row->observed == VERDICT_COMPILER_HANG);
     judge_refusals(table);
@@ -375,6 +396,11 @@ void table_judge(Table *table) {
                   "fresh "
                   "process; run it again",
                   row->target->name);
+        if (row_is_our_fault(row) && !table->undefined)
+            DOUBT(table, "%s, as the %s fails before any compiler has seen it; please report this file",
+                  row->observed == VERDICT_KERNEL_HANG ? "too short a --run-timeout, or a fault in Lanesmith"
+                                                       : "a fault in Lanesmith",
+                  row->stage->output);
         any_failed |= row_failed(row);
         any_guilty |= row->is_guilty;
     }

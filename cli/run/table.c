@@ -18,6 +18,10 @@ bool row_compiled(const Row *row) {
            row->result.interpreted;
 }
 
+bool row_is_our_fault(const Row *row) {
+    return row_failed(row) && row->stage && row->stage->is_ours && verdict_is_of_run(row->observed);
+}
+
 size_t table_lost_runs(const Table *table) {
     size_t count = 0;
     LIST_EACH(row, &table->rows)

@@ -79,6 +79,8 @@ bool row_failed(const Row *row);
 // Whether it says anything at all.
 bool row_tested(const Row *row);
 bool row_compiled(const Row *row);
+// Whether the code fails as Lanesmith has printed it.
+bool row_is_our_fault(const Row *row);
 // How many rows and checks were lost to trouble of the machine.
 size_t table_lost_runs(const Table *table);
 

@@ -2,6 +2,10 @@
 
 #include "exec/backend/harness/harness.h"
 #include "exec/backend/ptx.h"
+#include "util/text.h"
+
+#include <ctype.h>
+#include <stdlib.h>
 
 // A level is offered where NVRTC has the one that `with` names. Each option is one of ptxas.
 static const struct {
@@ -44,11 +48,11 @@ Target direct_ptx_target(Arena *arena, Target *cuda, bool is_checked) {
         cuda->stages[1],
     };
     target.stages = arena_copy(arena, stages, COUNT_OF(stages), sizeof *stages);
-    // NVVM has nothing to optimise, and takes 4 ms to see that.
+    // NVVM has nothing to optimise, and takes 4 ms to see that. It refuses this beside options such as -G.
     const Level *unoptimised = target_find_level(cuda, "nvvm-O0");
     if (unoptimised)
-        target.cheap_options =
-            arena_format(arena, "%s %s", cuda->cheap_options, strrchr(unoptimised->options, ' ') + 1);
+        target.minimal_options =
+            arena_format(arena, "%s %s", cuda->minimal_options, strrchr(unoptimised->options, ' ') + 1);
     target.checker = ptx_checker("default");
     if (cuda->interpreted && !is_checked) {
         target.interpreted = false;
@@ -60,15 +64,79 @@ Target direct_ptx_target(Arena *arena, Target *cuda, bool is_checked) {
     return target;
 }
 
+typedef struct {
+    const char *version, *target; // "" where it is not stated
+    const char *body;
+} Header;
+
+static const char *past_comments(const char *at) {
+    for (;;) {
+        if (isspace((unsigned char)*at))
+            at++;
+        else if (text_starts_with(at, "//") || *at == '#')
+            at = strchrnul(at, '\n');
+        else if (text_starts_with(at, "/*") && strstr(at + 2, "*/"))
+            at = strstr(at + 2, "*/") + 2;
+        else
+            return at;
+    }
+}
+
+static const char *take_word(Arena *arena, const char **at) {
+    const char *start = past_comments(*at);
+    *at = start + strcspn(start, " \t\r\n,/");
+    return arena_strndup(arena, start, (size_t)(*at - start));
+}
+
+static Header read_header(Arena *arena, const char *ptx) {
+    Header header = {"", "", ptx};
+    for (const char *at = ptx;; header.body = at) {
+        const char *word = take_word(arena, &at);
+        if (strcmp(word, ".version") == 0)
+            header.version = take_word(arena, &at);
+        else if (strcmp(word, ".target") == 0)
+            header.target = take_word(arena, &at);
+        else if (strcmp(word, ".address_size") == 0)
+            take_word(arena, &at);
+        else
+            return header;
+        while (*past_comments(at) == ',') {
+            at = past_comments(at) + 1;
+            take_word(arena, &at);
+        }
+    }
+}
+
+const char *direct_ptx_misfit(Arena *arena, const Target *target, const char *ptx) {
+    Header header = read_header(arena, ptx);
+    const char *arch = ptx_arch_name(arena, header.target);
+    if (arch && strcmp(arch, target->arch) != 0 &&
+        (ptx_arch_number(arch) > ptx_arch_number(target->arch) ||
+         isalpha((unsigned char)arch[strlen(arch) - 1])))
+        return arena_format(arena, "the PTX is for %s; --arch names that", arch);
+    // CUDA 12.x knows PTX 8.x at most, and so on.
+    char *minor;
+    long major = strtol(target->version, &minor, 10);
+    if (strverscmp(header.version, arena_format(arena, "%ld.%ld", major - 4, strtol(minor + 1, NULL, 10))) >
+        0)
+        return arena_format(arena, "PTX %s is newer than this ptxas", header.version);
+    return NULL;
+}
+
 // NVRTC takes no PTX, but it pastes inline assembly into its output as it is. So PTX that closes one function
 // and opens another reaches NVRTC's own ptxas, which may have other bugs than the driver's, and knows newer
 // instructions. It drops those two functions unseen, where an empty kernel would cost it 4 ms.
-const char *direct_ptx_wrapped(Arena *arena, const char *ptx) {
-    const char *header = strstr(ptx, ".address_size");
+const char *direct_ptx_wrapped(Arena *arena, const char *ptx, bool keeps_lines) {
+    const char *body = read_header(arena, ptx).body;
     Buffer source = {0};
     buffer_puts(&source,
                 "extern \"C\" __device__ __attribute__((used)) void before_ptx() { asm volatile(\"ret; }");
-    for (const char *at = header ? strchrnul(header, '\n') : ptx; *at; at++) {
+    unsigned line = 1;
+    for (const char *at = ptx; at < body; at++)
+        line += *at == '\n';
+    if (keeps_lines)
+        buffer_printf(&source, "\\n#line %u \\\"input\\\"\\n", line);
+    for (const char *at = body; *at; at++) {
         if (strchr("\n\"\\", *at))
             buffer_putc(&source, '\\');
         buffer_putc(&source, *at == '\n' ? 'n' : *at);

@@ -7,5 +7,8 @@
 // compiles, unless the PTX `is_checked`: the interpreter runs it as it was written, and shows nothing of
 // ptxas.
 Target direct_ptx_target(Arena *arena, Target *cuda, bool is_checked);
-// The PTX as CUDA source that NVRTC takes.
-const char *direct_ptx_wrapped(Arena *arena, const char *ptx);
+// Why the target's ptxas may rightly refuse this PTX, going by its header; or NULL.
+const char *direct_ptx_misfit(Arena *arena, const Target *target, const char *ptx);
+// The PTX as CUDA source that NVRTC takes. NVRTC's own header takes the place of the PTX's. With
+// `keeps_lines`, ptxas's messages count lines as the PTX does.
+const char *direct_ptx_wrapped(Arena *arena, const char *ptx, bool keeps_lines);

@@ -390,6 +390,19 @@ static bool compile(Steps *steps) {
     return steps_take(steps, &need);
 }
 
+// A verdict on PTX says nothing unless a ptxas that knows such PTX has seen it.
+static bool assemble(Steps *steps) {
+    const Job *job = steps->job;
+    Reply *reply = &steps->answer.reply;
+    if (compile(steps))
+        return !job->target->only_compiles || reply->parts[PART_BINARY].length ||
+               reply_misuse(reply, "with these options, NVRTC does not run ptxas");
+    const char *misfit = reply->outcome.verdict == VERDICT_COMPILE_ERROR
+                             ? direct_ptx_misfit(&steps->arena, job->target, job->source)
+                             : NULL;
+    return misfit && reply_verdict(reply, VERDICT_UNSUPPORTED, "%s", misfit);
+}
+
 static void run(Steps *steps) {
     const Job *job = steps->job;
     bool interpreted = ptx_is_interpreted(job);
@@ -398,11 +411,11 @@ static void run(Steps *steps) {
         buffer_puts(&steps->result->code, job->source);
     if (!is_ptx || !(job->stop_after || (is_direct && job->check))) {
         if (is_ptx && !job->compiled) {
-            steps->request.code = direct_ptx_wrapped(&steps->arena, job->source);
+            steps->request.code = direct_ptx_wrapped(&steps->arena, job->source, is_direct && job->file_name);
             steps->request.code_size = strlen(steps->request.code);
             steps->request.flags.is_compiled = true;
         }
-        bool compiled = job->compiled || compile(steps);
+        bool compiled = job->compiled || (is_direct ? assemble : compile)(steps);
         if (is_direct)
             buffer_truncate(&steps->result->code, strlen(job->source));
         if (!compiled || job->compile_only)
@@ -410,6 +423,10 @@ static void run(Steps *steps) {
         // With -arch=compute_N there is no cubin, and the driver assembles the PTX.
         steps_pass_on(steps, interpreted || !steps->answer.reply.parts[PART_BINARY].length ? PART_CODE
                                                                                            : PART_BINARY);
+        if (is_direct && interpreted && !job->compiled) { // as it was written
+            steps->request.code = job->source;
+            steps->request.code_size = strlen(job->source);
+        }
     }
     if (!interpreted)
         ptx_run_on_gpu(steps);

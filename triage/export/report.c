@@ -200,7 +200,12 @@ static void append_section(Buffer *out, const char *title, Buffer *body) {
 
 static void append_cause(Arena *arena, Buffer *out, const Bucket *bucket) {
     Buffer body = {0};
-    if (has(bucket->row.pass)) {
+    if (has(bucket->row.pass) &&
+        strstr(bucket->example.log, arena_format(arena, "# After %s", bucket->row.pass))) {
+        buffer_puts(&body, "The machine verifier first refuses the code after ");
+        markdown_code(&body, bucket->row.pass);
+        buffer_puts(&body, ".\n\n");
+    } else if (has(bucket->row.pass)) {
         buffer_puts(&body, "With `-opt-bisect-limit`, the kernel passes until ");
         markdown_code(&body, bucket->row.pass);
         buffer_printf(&body, " has run. That pass may only expose a later one's bug.%s\n\n",
@@ -297,6 +302,8 @@ static void append_local_steps(Arena *arena, Buffer *out, const Bucket *bucket) 
         buffer_printf(out, "With Lanesmith, where `%s PATH` selects a compiler that it does not find:\n\n",
                       harness->flag);
     markdown_block(out, "sh", buffer_take(&lines, arena));
+    if (strstr(sighting.run_line, SPIRV_RUNNER))
+        buffer_puts(out, "Add `--icd FILE` if Lanesmith does not find that OpenCL runtime by itself.\n\n");
 }
 
 static void append_offline_steps(Arena *arena, Buffer *out, const Bucket *bucket) {
