@@ -233,6 +233,7 @@ test_the_index_puts_live_bugs_first() {
     expect_status 0 lanesmith export --from out --out again
     expect_equal "$(grep -oE '^## [A-Za-z]+|[0-9a-f]{12}' again/README.md | xargs)" \
         "## Live $live ## Not $unknown ## Gone $gone"
+    expect_in_file again/README.md "the newest there are: POCL 9.0."
     expect_in_file again/README.md "| 3.1, 9.0 (compiler-crash) |"
     expect_equal "$(grep "$unknown" again/README.md | cut -d '|' -f 3)" " 3.1 "
 }

@@ -127,13 +127,28 @@ static void commands_name_the_compiler_but_not_under_git(void **state) {
     assert_has(report, "REPRO_NVRTC='/my cuda/libnvrtc.so' ./repro\n");
     assert_has(report, "lanesmith run kernel.cu --nvrtc '/my cuda/libnvrtc.so' --target cuda:13.0:sm_90");
 
+    bucket->example.log = "[0]: /home/me/lib/libigc.so.1(+0x5c) // a / b\n";
+    Bucket other = *bucket;
+    LIST_PUSH(&f->arena, &bucket->others, other);
     MUST(file_write(fixture_path(f, "out/.gitignore"), "repro.*\n", 8, &f->error));
     MUST(folder_remove(file_of(f, bucket, ""), &f->error));
     assert_true(export_bucket(&(Export){0}, bucket, fixture_path(f, "out")));
-    for (ExportFile file = 0; file <= EXPORT_PTX; file++)
-        assert_null(strstr(
-            file_read_text(&f->arena, file_of(f, bucket, export_file_name(bucket, file)), 1 << 20, NULL),
-            "my cuda"));
+    for (ExportFile file = 0; file <= EXPORT_PTX; file++) {
+        const char *text =
+            file_read_text(&f->arena, file_of(f, bucket, export_file_name(bucket, file)), 1 << 20, NULL);
+        assert_null(strstr(text, "my cuda"));
+        assert_null(strstr(text, "/home/me"));
+        if (file == EXPORT_REPORT)
+            assert_has(text, "\n[0]: libigc.so.1(+0x5c) // a / b\n");
+    }
+}
+
+static void results_name_a_commands_architecture(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    add_result(f, bucket, "O1", "-O1", VERDICT_PASS);
+    bucket->results.items[bucket->results.count - 1].setup.target = "cmd:ocloc-22.43:dg2";
+    assert_has(render(f, bucket, EXPORT_REPORT), "\n| ocloc-22.43, for dg2 | ");
 }
 
 static void hostile_text_stays_text(void **state) {
@@ -186,6 +201,7 @@ int main(void) {
         FIXTURE_TEST(default_options_lead_only_where_they_fail),
         FIXTURE_TEST(the_report_says_where_it_goes_wrong),
         FIXTURE_TEST(commands_name_the_compiler_but_not_under_git),
+        FIXTURE_TEST(results_name_a_commands_architecture),
         FIXTURE_TEST(hostile_text_stays_text),
         FIXTURE_TEST(a_bad_folder_gets_a_reason),
     };

@@ -48,6 +48,26 @@ static bool is_bare(Arena *arena, const char *folder) {
     return rules && strstr(arena_format(arena, "\n%s\n", rules), "\nrepro.*\n");
 }
 
+// A compiler that crashes prints where it is installed. Of each absolute path, only the file's name stays.
+static const char *without_folders(Arena *arena, const char *log) {
+    static const char WORD_ENDS[] = " \t\n\"'`=()";
+    Buffer out = {0};
+    for (const char *at = log; at && *at;) {
+        const char *end = at + MAX_OF(strcspn(at, WORD_ENDS), 1),
+                   *last = memrchr(at, '/', (size_t)(end - at));
+        if (*at == '/' && last > at + 1)
+            at = last + 1;
+        buffer_append(&out, at, (size_t)(end - at));
+        at = end;
+    }
+    return buffer_take(&out, arena);
+}
+
+static void forget_machine(Arena *arena, Bucket *bucket) {
+    bucket->example.library = "";
+    bucket->example.log = without_folders(arena, bucket->example.log);
+}
+
 // With no record, the kernel and the code are unedited if the report beside them quotes them whole. The
 // report and the reproducer cannot be told from edited ones, so they stay, and get fresh ones beside them.
 static void vouch_by_report(Folder *folder, const Bucket *old, const Bucket *fresh) {
@@ -130,7 +150,12 @@ bool export_bucket(Export *export, const Bucket *bucket, const char *path) {
     bool ok = !finding_has(&arena, folder.path, FINDING_FILE) || (old_json = join(&folder, bucket, &joined));
     // A folder under git is read on other machines.
     bool bare = is_bare(&arena, path);
-    joined.example.library = bare ? "" : joined.example.library;
+    if (bare) {
+        forget_machine(&arena, &joined);
+        joined.others.items = arena_copy(&arena, joined.others.items, joined.others.count, sizeof joined);
+        LIST_EACH(other, &joined.others)
+            forget_machine(&arena, other);
+    }
     if (ok)
         put_files(&folder, &joined, bucket, old_json, bare);
     ok = ok && folder_commit(&folder);

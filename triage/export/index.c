@@ -5,6 +5,7 @@
 #include "triage/export/reproducer.h"
 #include "triage/store/versions.h"
 #include "util/files.h"
+#include "util/text.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -50,16 +51,20 @@ static const char *label_of(Arena *arena, const Bucket *bucket, const SetupResul
 }
 
 // The newest release is the newest that any finding in the folder was run on.
-static Group group_of(Arena *arena, const Bucket *bucket, const Entry *entries, size_t count) {
-    if (bucket->row.state == STATE_DUPLICATE || bucket->row.state == STATE_INVALID)
-        return GROUP_DISMISSED;
-    const Setup *own = &bucket->example.setup;
-    const char *newest = own->version;
+static const Setup *newest_release(const Setup *own, const Entry *entries, size_t count) {
+    const Setup *newest = own;
     for (size_t i = 0; i < count; i++)
         LIST_EACH(result, &entries[i].bucket.results)
             if (result->tested && versions_comparable(own, &result->setup) &&
-                strverscmp(result->setup.version, newest) > 0)
-                newest = result->setup.version;
+                strverscmp(result->setup.version, newest->version) > 0)
+                newest = &result->setup;
+    return newest;
+}
+
+static Group group_of(Arena *arena, const Bucket *bucket, const char *newest) {
+    if (bucket->row.state == STATE_DUPLICATE || bucket->row.state == STATE_INVALID)
+        return GROUP_DISMISSED;
+    const Setup *own = &bucket->example.setup;
     Group group = *bucket->first_fixed || bucket->row.state == STATE_FIXED ? GROUP_FIXED
                   : newest == own->version                                 ? GROUP_LIVE
                                                                            : GROUP_UNTESTED;
@@ -127,8 +132,12 @@ const char *index_render(Arena *arena, const char *folder, bool is_bare, Error *
             return NULL;
     }
     size_t sizes[GROUP_COUNT] = {0};
-    for (size_t i = 0; i < count; i++)
-        sizes[entries[i].group = group_of(arena, &entries[i].bucket, entries, count)]++;
+    StringList releases = {0};
+    for (size_t i = 0; i < count; i++) {
+        const Setup *newest = newest_release(&entries[i].bucket.example.setup, entries, count);
+        strings_add(arena, &releases, harness_compiler_label(arena, newest->target, newest->version));
+        sizes[entries[i].group = group_of(arena, &entries[i].bucket, newest->version)]++;
+    }
     qsort(entries, count, sizeof *entries, by_compiler);
     Buffer out = {0};
     buffer_printf(
@@ -139,6 +148,11 @@ const char *index_render(Arena *arena, const char *folder, bool is_bare, Error *
         is_bare ? " and a report. From this folder, `lanesmith export ID --from . --out DIR` writes one out "
                   "with a reproducer that needs no part of Lanesmith."
                 : ", a report, and a reproducer that needs no part of Lanesmith.");
+    if (count) {
+        buffer_puts(&out, "\nThe newest releases tested, which need not be the newest there are: ");
+        markdown_text(&out, strings_join(arena, &releases, ", "));
+        buffer_puts(&out, ".\n");
+    }
     for (size_t i = 0; i < count; i++) {
         Group group = entries[i].group;
         if (!i || group != entries[i - 1].group)

@@ -2,6 +2,7 @@
 
 #include "triage/export/markdown.h"
 #include "triage/export/reproducer.h"
+#include "util/text.h"
 
 static const char *verdict_phrase(Verdict verdict) {
     static const char *const PHRASES[VERDICT_COUNT] = {
@@ -31,6 +32,11 @@ static const char *row_of(Arena *arena, const Bucket *bucket, const SetupResult 
     Buffer row = {0};
     buffer_puts(&row, "| ");
     markdown_text(&row, harness_compiler_label(arena, setup->target, setup->version));
+    // A command's options do not name its architecture.
+    const char *arch =
+        text_starts_with(setup->target, "cmd:") ? harness_command_arch(arena, setup->target) : "";
+    buffer_puts(&row, *arch ? ", for " : "");
+    markdown_text(&row, arch);
     buffer_puts(&row, " | ");
     markdown_text(&row, setup->device);
     if (result_only_compiled(bucket, result))
