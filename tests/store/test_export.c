@@ -143,6 +143,18 @@ static void commands_name_the_compiler_but_not_under_git(void **state) {
     }
 }
 
+static void a_refused_module_needs_both_command_lines(void **state) {
+    Fixture *f = *state;
+    Bucket *bucket = export_sample(f);
+    bucket->row.kind = VERDICT_COMPILE_ERROR;
+    bucket->example.setup.target = "cmd:clang-spirv-23:pocl-7.1:cpu";
+    bucket->example.compile_line = "clang -o ./output.spirv";
+    bucket->example.run_line = "./run-spirv POCL";
+    const char *report = render(f, bucket, EXPORT_REPORT);
+    assert_has(report, "compiled in two steps");
+    assert_has(report, "./output.spirv\n./run-spirv POCL\n");
+}
+
 static void results_name_a_commands_architecture(void **state) {
     Fixture *f = *state;
     Bucket *bucket = export_sample(f);
@@ -202,6 +214,7 @@ int main(void) {
         FIXTURE_TEST(the_report_says_where_it_goes_wrong),
         FIXTURE_TEST(commands_name_the_compiler_but_not_under_git),
         FIXTURE_TEST(results_name_a_commands_architecture),
+        FIXTURE_TEST(a_refused_module_needs_both_command_lines),
         FIXTURE_TEST(hostile_text_stays_text),
         FIXTURE_TEST(a_bad_folder_gets_a_reason),
     };

@@ -27,11 +27,20 @@ static bool has(const char *text) {
     return text && *text;
 }
 
+// Then the line that runs the kernel compiles it a second time.
+static bool runs_spirv(const Bucket *bucket) {
+    return strstr(sighting_of(bucket).run_line, SPIRV_RUNNER);
+}
+
 static void append_summary(Buffer *out, const Bucket *bucket) {
     const BucketRow *row = &bucket->row;
     buffer_puts(out, "# ");
     markdown_text(out, row->title);
     buffer_printf(out, "\n\n%s", SYMPTOMS[row->kind] ? SYMPTOMS[row->kind] : "The kernel below fails.");
+    if (runs_spirv(bucket))
+        buffer_puts(
+            out,
+            " It is compiled in two steps: a front end makes SPIR-V, and an OpenCL runtime builds that.");
     if (reproducer_hang_seconds(bucket) && bucket->example.time_limit > 0)
         buffer_printf(out, " It was stopped after %.3g s.", bucket->example.time_limit);
     if (row->interpreted && !verdict_is_of_compile(row->kind))
@@ -217,7 +226,7 @@ static void append_cause(Arena *arena, Buffer *out, const Bucket *bucket) {
     const char *options = levels.count ? results_options_of(bucket, levels.items[0]) : NULL;
     if (options) {
         buffer_puts(&body, "The lowest optimisation level that fails is ");
-        markdown_code(&body, *options ? options : "the default");
+        (*options ? markdown_code : markdown_text)(&body, *options ? options : "the default");
         buffer_puts(&body, ".\n\n");
     }
     if (has(bucket->example.comparison)) {
@@ -302,7 +311,7 @@ static void append_local_steps(Arena *arena, Buffer *out, const Bucket *bucket) 
         buffer_printf(out, "With Lanesmith, where `%s PATH` selects a compiler that it does not find:\n\n",
                       harness->flag);
     markdown_block(out, "sh", buffer_take(&lines, arena));
-    if (strstr(sighting.run_line, SPIRV_RUNNER))
+    if (runs_spirv(bucket))
         buffer_puts(out, "Add `--icd FILE` if Lanesmith does not find that OpenCL runtime by itself.\n\n");
 }
 
@@ -348,7 +357,7 @@ static void append_steps(Arena *arena, Buffer *out, const Bucket *bucket, bool i
     if (*sighting.compile_line && !harness->extends_kernel) {
         Buffer lines = {0};
         buffer_printf(&lines, "%s\n%s", sighting.compile_line,
-                      verdict_is_of_compile(sighting.kind) ? "" : sighting.run_line);
+                      verdict_is_of_compile(sighting.kind) && !runs_spirv(bucket) ? "" : sighting.run_line);
         markdown_block(out, "sh", lines.data);
         buffer_free(&lines);
     }
