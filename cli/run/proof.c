@@ -3,6 +3,7 @@
 // a line.
 #include "cli/run/variations.h"
 
+#include "exec/command_lines.h"
 #include "util/text.h"
 
 const char *blame_name(Blame blame) {
@@ -129,6 +130,13 @@ static const char *first_error(const Table *table, const Row *row) {
     return row->result.detail;
 }
 
+// Such a compiler refuses ordinary source, which takes the language's headers for granted.
+static bool lacks_headers(const Table *table, const Row *row) {
+    Job job = case_job(table->arena, &table->test, (Job){.target = row->target, .level = row->level});
+    const char *line = job_command_lines(table->arena, &job).compile;
+    return strstr(line, " -nogpuinc") || strstr(line, " -nocudainc");
+}
+
 static void judge_refusals(Table *table) {
     const Row *unproved = NULL, *before = NULL;
     LIST_EACH(row, &table->rows) {
@@ -153,6 +161,10 @@ static void judge_refusals(Table *table) {
         return;
     if (is_unlinked(table))
         table->mistake = first_error(table, unproved);
+    else if (lacks_headers(table, unproved))
+        DOUBT(table,
+              "missing headers: %s compiles without those of its language, so try one that has them: %s",
+              unproved->target->name, first_error(table, unproved));
     else if (another_compiler_accepts(table))
         DOUBT(table,
               "unportable source: %s refuses what another build accepts, so see whether its manual allows "

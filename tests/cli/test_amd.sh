@@ -47,6 +47,13 @@ test_what_an_old_clang_lacks_costs_a_note() {
     expect_stderr "cannot compile a trivial kernel"
 }
 
+test_a_file_that_needs_the_headers_is_not_blamed() {
+    install_clang '! grep -qs hipThreadIdx_x ./*.hip || { echo "error: undeclared identifier" >&2; exit 1; }'
+    printf '%s\n' '// out: 1' 'extern "C" __global__ void k(const unsigned *in, unsigned *out) { out[0] = hipThreadIdx_x; }' >a.hip
+    expect_status 1 lanesmith run a.hip --compiler clang-amdgpu --target cmd --arch gfx90a --level default --json
+    expect_json 'map([.verdict, .blame]) == [["compile-error", "undecided"]]'
+}
+
 test_bad_machine_code_goes_to_a_report() {
     install_clang '[[ ! $BROKEN ]] || exit 1
         grep -qs __popc -- "$@" || exit 0
