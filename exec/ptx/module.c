@@ -77,21 +77,6 @@ void ptx_link_registers(Arena *arena, PtxFunction *function) {
     mark_blocks(function);
 }
 
-const PtxInstruction *ptx_definition(const PtxFunction *function, const PtxInstruction *user, uint32_t reg) {
-    REQUIRE(reg < function->registers.count);
-    const PtxIndexList *definitions = &function->registers.items[reg].definitions;
-    if (definitions->count == 1)
-        return &function->instructions.items[definitions->items[0]];
-    for (const PtxInstruction *at = user; !at->starts_block;) {
-        at--;
-        LIST_EACH(written, &at->writes) {
-            if (*written == reg)
-                return at->guard ? NULL : at;
-        }
-    }
-    return NULL;
-}
-
 const PtxFunction *ptx_find_function(const PtxModule *module, const char *name) {
     LIST_EACH(function, &module->functions) {
         if (strcmp((*function)->name, name) == 0)

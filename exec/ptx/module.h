@@ -128,8 +128,5 @@ const PtxModule *ptx_parse(Arena *arena, const char *text, size_t length, Error 
 const PtxFunction *ptx_find_function(const PtxModule *module, const char *name);
 // The path of a .loc's file; "" if it is not declared.
 const char *ptx_file_path(const PtxModule *module, uint32_t number);
-// The instruction whose result `user` reads from register `reg`. NULL where it may be one of several, or
-// none.
-const PtxInstruction *ptx_definition(const PtxFunction *function, const PtxInstruction *user, uint32_t reg);
 // Fills in who reads and writes each register.
 void ptx_link_registers(Arena *arena, PtxFunction *function);

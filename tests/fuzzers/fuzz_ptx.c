@@ -14,8 +14,9 @@ static void follow_definitions(const PtxFunction *function, size_t text_size) {
     LIST_EACH(instruction, &function->instructions) {
         REQUIRE(instruction->begin < instruction->end && instruction->end <= text_size);
         LIST_EACH(reg, &instruction->reads) {
-            const PtxInstruction *definition = ptx_definition(function, instruction, *reg);
-            REQUIRE(!definition || definition->writes.count > 0);
+            REQUIRE(*reg < function->registers.count);
+            LIST_EACH(definition, &function->registers.items[*reg].definitions)
+                REQUIRE(function->instructions.items[*definition].writes.count > 0);
         }
     }
 }

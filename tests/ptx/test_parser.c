@@ -38,15 +38,13 @@ static void instructions_keep_their_text_and_lines(NO_STATE) {
     arena_free(&arena);
 }
 
-static void definitions_are_found_only_where_certain(NO_STATE) {
+static void registers_know_their_definitions_and_uses(NO_STATE) {
     Arena arena = {0};
     const PtxFunction *kernel = ptx_find_function(ptx_parse(&arena, sample, sizeof sample, NULL), "k");
     const PtxInstruction *code = kernel->instructions.items;
     uint32_t counter = code[2].writes.items[0];
-    assert_null(ptx_definition(kernel, &code[0], code[0].reads.items[0]));
-    assert_ptr_equal(ptx_definition(kernel, &code[1], code[1].reads.items[0]), &code[0]);
-    assert_null(ptx_definition(kernel, &code[2], counter));
-    assert_ptr_equal(ptx_definition(kernel, &code[3], counter), &code[2]);
+    assert_int_equal(kernel->registers.items[code[0].reads.items[0]].definitions.count, 0);
+    assert_int_equal(kernel->registers.items[code[1].reads.items[0]].definitions.items[0], 0);
     assert_int_equal(kernel->registers.items[counter].definitions.count, 2);
     assert_int_equal(kernel->registers.items[counter].uses.count, 2);
     assert_true(code[3].writes.count == 0 && !code[1].starts_block && code[2].starts_block);
@@ -111,7 +109,7 @@ static void text_cut_inside_a_function_is_refused(NO_STATE) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(instructions_keep_their_text_and_lines),
-        cmocka_unit_test(definitions_are_found_only_where_certain),
+        cmocka_unit_test(registers_know_their_definitions_and_uses),
         cmocka_unit_test(errors_name_the_line_and_the_cause),
         cmocka_unit_test(limits_are_kept),
         cmocka_unit_test(text_cut_inside_a_function_is_refused),

@@ -97,7 +97,7 @@ static bool stores_updated_lanes(const Strike *strike) {
 
 static bool producer_reads(const Strike *strike, const char *pattern) {
     LIST_EACH(reg, &strike->producer->reads) {
-        if (opcode_matches(ptx_definition(strike->function, strike->producer, *reg), pattern))
+        if (opcode_matches(definition_of(strike->function, strike->producer, *reg), pattern))
             return true;
     }
     return false;

@@ -9,9 +9,24 @@ int64_t constant_of(const PtxInstruction *instruction, size_t operand, int64_t o
     return (int64_t)instruction->operands.items[operand].value;
 }
 
+const PtxInstruction *definition_of(const PtxFunction *function, const PtxInstruction *user, uint32_t reg) {
+    REQUIRE(reg < function->registers.count);
+    const PtxIndexList *definitions = &function->registers.items[reg].definitions;
+    if (definitions->count == 1)
+        return &function->instructions.items[definitions->items[0]];
+    for (const PtxInstruction *at = user; !at->starts_block;) {
+        at--;
+        LIST_EACH(written, &at->writes) {
+            if (*written == reg)
+                return at->guard ? NULL : at;
+        }
+    }
+    return NULL;
+}
+
 const PtxInstruction *source_of(const Strike *strike, const PtxOperand *operand) {
     return operand->kind == PTX_OPERAND_REGISTER
-               ? ptx_definition(strike->function, strike->user, operand->index)
+               ? definition_of(strike->function, strike->user, operand->index)
                : NULL;
 }
 
@@ -54,7 +69,7 @@ static bool strikes(const Fault *fault, Strike strike) {
     if (!fault->producer)
         return !fault->condition || fault->condition(&strike);
     LIST_EACH(reg, &strike.user->reads) {
-        strike.producer = ptx_definition(strike.function, strike.user, *reg);
+        strike.producer = definition_of(strike.function, strike.user, *reg);
         if (opcode_matches(strike.producer, fault->producer) &&
             (!fault->condition || fault->condition(&strike)))
             return true;

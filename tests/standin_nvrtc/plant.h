@@ -36,6 +36,9 @@ const Fault *faults_plant(const char *ptx, const char *chosen, Buffer *planted);
 
 // For conditions. An operand that is not there, or is no integer, gives `otherwise`.
 int64_t constant_of(const PtxInstruction *instruction, size_t operand, int64_t otherwise);
+// The instruction whose result `user` reads from register `reg`. NULL where it may be one of several, or
+// none.
+const PtxInstruction *definition_of(const PtxFunction *function, const PtxInstruction *user, uint32_t reg);
 // The one instruction that an operand's value comes from, or NULL.
 const PtxInstruction *source_of(const Strike *strike, const PtxOperand *operand);
 bool opcode_matches(const PtxInstruction *instruction, const char *pattern);
