@@ -8,6 +8,8 @@ STANDIN=(--icd "$BINARY_DIR/tests/standin_icd/libstandin_icd.so" --target cl)
 # strikes before POCL compiles, which keeps the tests quick and free of any seed.
 # shellcheck disable=SC2034 # the tests use it
 EVERY_KERNEL='// expect'
+# POCL's first compile in each worker would otherwise be most of a test's time. Faults strike before the cache.
+export STANDIN_ICD_CACHE=$scratch/standin-cache
 
 need_standin() {
     lanesmith devices "${STANDIN[@]}" >/dev/null 2>&1 || skip "POCL is not installed"

@@ -57,6 +57,12 @@ need_compiler() {
     mkdir -p .compilers && ln -s "$(realpath "${found[-1]%/*}")" .compilers
 }
 
+# `run` and `reduce` compile each shipped finding that is like a failure, to name it, which takes seconds.
+hide_shipped_findings() {
+    export LANESMITH_DATA=$scratch/data
+    mkdir "$LANESMITH_DATA" && ln -s "$SOURCE_DIR"/{config,seeds} "$LANESMITH_DATA"
+}
+
 # expect_status STATUS COMMAND...: STATUS may be several, as in '0|1'. The output goes to $STDOUT and $STDERR.
 expect_status() {
     local wanted=$1 status=0
@@ -102,11 +108,11 @@ run_one_test() (
 
 # The script fails if a test failed, and counts as skipped if all were.
 run_tests() {
-    local name passed=0 failed=0 skipped=0
+    local name passed=0 failed=0 skipped=0 TIMEFORMAT='%1R s, and %1U + %1S s of CPU'
     ((${#chosen_tests[@]})) || mapfile -t chosen_tests < <(compgen -A function test_)
     for name in "${chosen_tests[@]}"; do
         STDOUT=$scratch/$name.stdout STDERR=$scratch/$name.stderr
-        run_one_test "$name"
+        time run_one_test "$name"
         case $? in
         0) echo "[ OK ] $name" && ((++passed)) ;;
         "$SKIPPED") echo "[ SKIPPED ] $name" && ((++skipped)) ;;

@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 # shellcheck disable=SC2016 # scripts and IR are written in single quotes
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 HIPCC=(--compiler hipcc --arch gfx90a --target cmd --level default)
 

@@ -2,14 +2,13 @@
 # The stand-in NVRTC. Each planted fault has a kernel of its name in tests/standin_nvrtc/kernels/.
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 prefix=$BINARY_DIR/tests/standin_nvrtc
 kernels=$SOURCE_DIR/tests/standin_nvrtc/kernels
 
-# With no known bugs, whose naming would take most of the time.
 run_planted() {
-    mkdir -p none
-    lanesmith run --known none --json --nvrtc "$prefix" --target ptx --arch 90 --level default --level debug "$@"
+    lanesmith run --json --nvrtc "$prefix" --target ptx --arch 90 --level default --level debug "$@"
 }
 
 test_no_fault_is_on_by_default() {

@@ -1,6 +1,7 @@
 #!/bin/bash
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 programs=$SOURCE_DIR/tests/cli/programs
 

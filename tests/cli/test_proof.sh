@@ -1,6 +1,7 @@
 #!/bin/bash
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 standin=$BINARY_DIR/tests/standin_icd/libstandin_icd.so
 on_ptx=(--target ptx --arch 90 --level default)

@@ -2,6 +2,7 @@
 # A few kernels through each compiler that scripts/test could install.
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 # passes TARGET [FLAG...]: a wrong result may be the compiler's bug, but not all of them.
 passes() {

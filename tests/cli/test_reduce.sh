@@ -1,6 +1,7 @@
 #!/bin/bash
 # shellcheck source=tests/cli/campaign.sh
 source "$(dirname "$0")/campaign.sh"
+hide_shipped_findings
 
 planted=(--nvrtc "$BINARY_DIR/tests/standin_nvrtc" --target ptx --arch 90 --level "default,debug")
 lanes=(--target ptx:13.0:sm_90 --arch 90 --level "default,debug")

@@ -2,6 +2,7 @@
 # SYCL with no DPC++: g++ runs the kernels with a header of the tests' own, and a script plants faults.
 # shellcheck source=tests/cli/lib.sh
 source "$(dirname "$0")/lib.sh"
+hide_shipped_findings
 
 readonly HERE=$SOURCE_DIR/tests/cli/sycl
 readonly HOST=(g++ -std=c++17 -w -pthread -ffp-contract=off -frounding-math "-I$HERE")

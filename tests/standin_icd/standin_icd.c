@@ -19,8 +19,9 @@
 //     STANDIN_ICD_IL                the SPIR-V that it takes. A module is four bytes and then source
 //     STANDIN_ICD_PLATFORM          the name of the platform
 //     STANDIN_ICD_VERSION           the version to report; `answers` has the other facts of a device
-//     STANDIN_ICD_FILE              a file of more settings, as lines like VERSION=5.0, read when a process
-//     starts STANDIN_ICD_REAL              the library to stand in for, if not that of the installed pocl.icd
+//     STANDIN_ICD_CACHE             a folder where POCL keeps its kernels from one process to the next
+//     STANDIN_ICD_FILE              more settings, as lines like VERSION=5.0, read when a process starts
+//     STANDIN_ICD_REAL              the library to stand in for, if not that of the installed pocl.icd
 #include "util/files.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
@@ -287,6 +288,10 @@ static bool take_over(void) {
     for (size_t i = 0; setting("PROBE") && i < COUNT_OF(faults); i++)
         if (strcmp(setting("PROBE"), faults[i].name) == 0)
             faults[i].strike();
+    // A limit on LLVM's passes is no part of the cache's key.
+    if (setting("CACHE") && !getenv("LANESMITH_LLVM_OPTION"))
+        REQUIRE(setenv("POCL_KERNEL_CACHE", "1", 1) == 0 &&
+                setenv("POCL_CACHE_DIR", setting("CACHE"), 1) == 0);
     void *library = open_real_library();
     void *(*find)(const char *) =
         library ? (void *(*)(const char *))dlsym(library, "clGetExtensionFunctionAddress") : NULL;
