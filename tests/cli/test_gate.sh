@@ -6,12 +6,13 @@ source "$(dirname "$0")/campaign.sh"
 PLANTED=(--nvrtc "$BINARY_DIR/tests/standin_nvrtc" --target ptx --arch 90 --level default)
 ONE_KERNEL=(--seed 1 --kernels 1 --size 5)
 
-# gate_seeds DATABASE BASELINE [FLAG...]: the range is little more than seeds/, which the planted faults are modelled on.
+# gate_seeds DATABASE BASELINE [FLAG...]: the range is little more than the seed that the planted fault is modelled on.
 gate_seeds() {
-    lanesmith fuzz "${PLANTED[@]}" "${ONE_KERNEL[@]}" --replay --json --db "$1" --known "$2" "${@:3}"
+    mkdir -p data/seeds && cp "$SOURCE_DIR/seeds/$STANDIN_NVRTC_FAULTS.ir" data/seeds
+    LANESMITH_DATA=$PWD/data lanesmith fuzz "${PLANTED[@]}" "${ONE_KERNEL[@]}" --replay --json --db "$1" --known "$2" "${@:3}"
 }
 
-# A baseline with the real bugs that seeds/ meets, and the planted fault that is switched on.
+# A baseline with the real bugs that the range meets, and the planted fault that is switched on.
 make_baseline() {
     need_target ptx "${PLANTED[@]}"
     mkdir none
