@@ -45,7 +45,8 @@ test_one_vendors_runtimes_leave_the_blame_undecided() {
     STANDIN_ICD_IL=SPIR-V_1.2 STANDIN_ICD_CRASH=MARK expect_status 1 \
         lanesmith run a.cl --compiler my.ini --icd "${STANDIN[1]}" --icd ./second.so --target cmd --known none
     expect_stdout ":cpu:2"
-    expect_stdout "undecided whether the front end or the runtime"
+    tr -s ' \n' ' ' <"$STDOUT" >unwrapped
+    expect_in_file unwrapped "undecided whether the front end or the runtime"
 }
 
 run_tests
