@@ -4,6 +4,7 @@
 #include "exec/backend/command/failure.h"
 #include "exec/backend/command/search.h"
 #include "exec/backend/command/spirv.h"
+#include "exec/backend/command/targets.h"
 #include "exec/backend/command/worker.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
