@@ -1,6 +1,7 @@
 #include "triage/tie.h"
 
 #include "gen/text/text.h"
+#include "triage/pass.h"
 #include "util/text.h"
 
 // How often a cured kernel must pass. One that fails only sometimes also passes by luck.
@@ -16,6 +17,7 @@ typedef struct {
     Cure our_cure, their_cure;
     Experiment ours, theirs;
     Trial their_trial;
+    const char *our_pass;
     unsigned passes;
 } Pair;
 
@@ -88,12 +90,20 @@ static bool is_same_kernel(const Pair *pair) {
     return same;
 }
 
+// Their recorded pass may be another version's, so it is found again here.
+static bool passes_agree(Pair *pair) {
+    const Stage *stage = target_find_stage(pair->their_runner->setup.job.target, pair->our_cure.stage);
+    return !stage || !stage->pass_limit ||
+           strcmp(guilt_find(pair->their_runner, &pair->arena, &pair->their_trial, stage).pass,
+                  pair->our_pass) == 0;
+}
+
 // Unrolling a loop or inlining a call cures many bugs, so a cure ties alone only by its rules about
-// operations.
+// operations. Two bugs may need one operation, so both must also go wrong in one pass.
 static bool ties_alone(Pair *pair, const Cure *cure) {
     Cure narrow = cure_of_operations(&pair->arena, cure);
     return try_cure(&pair->ours, &narrow, pair->passes) == OUTCOME_FIXES &&
-           try_cure(&pair->theirs, &narrow, 1) == OUTCOME_FIXES;
+           try_cure(&pair->theirs, &narrow, 1) == OUTCOME_FIXES && passes_agree(pair);
 }
 
 // An integer operation that is wrong by itself is taken for one bug at all of its widths.
@@ -141,7 +151,8 @@ bool tie_is_proved(Runner *runner, const Diagnosis *diagnosis, const KnownBug *b
     Runner theirs = {.setup = runner->setup};
     if (target->twin && target->twin->language == bug->language)
         theirs.setup.job.target = target->twin;
-    Pair pair = {.runner = runner, .their_runner = &theirs, .bug = bug};
+    Pair pair = {
+        .runner = runner, .their_runner = &theirs, .bug = bug, .our_pass = diagnosis->signature.pass};
     bool tied =
         bug->language == theirs.setup.job.target->language && pair_up(&pair, diagnosis) && prove(&pair);
     runner->trouble = runner->trouble ? runner->trouble : theirs.trouble;
