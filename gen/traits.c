@@ -96,6 +96,8 @@ static void note_warp(KernelTraits *traits, const Stmt *stmt) {
 static void note_fetch(KernelTraits *traits, const Stmt *stmt) {
     has(traits, FEATURE_ATOMIC);
     has(traits, FEATURE_FETCH);
+    if (stmt->fetch == FETCH_LOOP)
+        has(traits, FEATURE_LOOP);
     takes(traits, scalar_bits(stmt->value->type->scalar) == 64 ? HAS_WIDE_ATOMICS : 0);
     if (stmt->fetch == FETCH_BY_WARP) {
         has(traits, FEATURE_MASK);
@@ -114,7 +116,9 @@ static void note_stmt(void *context, Stmt *stmt) {
     case STMT_LABEL: break;
     case STMT_IF: has(traits, FEATURE_BRANCH); break;
     case STMT_LOOP:
-        has(traits, stmt_is_endless(stmt) ? FEATURE_ENDLESS : FEATURE_LOOP);
+        has(traits, FEATURE_LOOP);
+        if (stmt_is_endless(stmt))
+            has(traits, FEATURE_ENDLESS);
         if (is_uncounted(stmt))
             has(traits, FEATURE_UNCOUNTED);
         if (stmt->unroll)

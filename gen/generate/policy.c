@@ -107,7 +107,9 @@ static bool is_possible(const Recipe *recipe, Feature feature) {
                !recipe_avoids(recipe, feature == FEATURE_MBARRIER ? FEATURE_INT64 : FEATURE_VECTOR) &&
                MIN_OF(recipe->threads, recipe->extent[0]) >= WARP_SIZE;
     case FEATURE_UNION: return !features_has(&recipe->avoid, FEATURE_PUN);
-    case FEATURE_FETCH: return !recipe_avoids(recipe, FEATURE_POINTER);
+    case FEATURE_ENDLESS: return !recipe_avoids(recipe, FEATURE_LOOP);
+    case FEATURE_FETCH:
+        return !recipe_avoids(recipe, FEATURE_POINTER) && !recipe_avoids(recipe, FEATURE_LOOP);
     default: return true;
     }
 }
