@@ -34,10 +34,6 @@ double trial_seconds(const Trial *trial) {
     return trial->compile_seconds + trial->run_seconds;
 }
 
-bool verdict_is_hang(Verdict verdict) {
-    return verdict == VERDICT_COMPILER_HANG || verdict == VERDICT_KERNEL_HANG;
-}
-
 double setup_usual_seconds(const TrialSetup *setup) {
     const double most = 0.5;
     PoolStats stats = pool_stats(setup->pool, setup->job.target);

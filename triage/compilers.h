@@ -25,7 +25,6 @@ TrialSetup compilers_setup(const Compilers *compilers, const Target *target, con
 // trial_run, tried again after trouble of the machine: a worker that is killed must not take a finding along.
 Trial setup_try(Arena *arena, const TrialSetup *setup, const Kernel *kernel, const Evaluation *evaluation);
 double trial_seconds(const Trial *trial);
-bool verdict_is_hang(Verdict verdict);
 // The CPU time of a compile: the pool's mean, within bounds, since hangs push it up.
 double setup_usual_seconds(const TrialSetup *setup);
 // The job with limits near what is normal, if a compile takes `usual_seconds`, so that a hang costs little.

@@ -52,7 +52,7 @@ static Attempt try_limit(Bisection *bisection, unsigned limit) {
     bisection->job.pass_limit = limit;
     Trial trial =
         runner_run_case(bisection->runner, &bisection->arena, bisection->job, &bisection->failure->of);
-    bisection->hangs += trial.verdict == VERDICT_COMPILER_HANG || trial.verdict == VERDICT_KERNEL_HANG;
+    bisection->hangs += verdict_is_hang(trial.verdict);
     bool got_further = !verdict_is_of_run(bisection->failure->verdict) && verdict_is_of_run(trial.verdict);
     return (Attempt){limit, got_further ? SHOWS_PASS : showing_of(bisection->failure, &trial), trial};
 }

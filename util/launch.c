@@ -25,6 +25,10 @@ bool verdict_is_of_compile(Verdict verdict) {
            verdict == VERDICT_COMPILE_ERROR;
 }
 
+bool verdict_is_hang(Verdict verdict) {
+    return verdict == VERDICT_COMPILER_HANG || verdict == VERDICT_KERNEL_HANG;
+}
+
 bool verdict_is_of_run(Verdict verdict) {
     return verdict == VERDICT_WRONG_CODE || verdict == VERDICT_KERNEL_CRASH || verdict == VERDICT_KERNEL_HANG;
 }

@@ -23,6 +23,7 @@ const char *verdict_name(Verdict verdict);
 // Whether the failure is seen when the kernel is compiled, and whether when it runs.
 bool verdict_is_of_compile(Verdict verdict);
 bool verdict_is_of_run(Verdict verdict);
+bool verdict_is_hang(Verdict verdict);
 // A miscompiled kernel may give wrong words, crash or hang, so one bug can show as any of those.
 bool verdicts_alike(Verdict a, Verdict b);
 bool verdict_parse(const char *name, Verdict *verdict);

@@ -15,7 +15,7 @@ bool known_bugs_read(const Settings *settings, BucketList *known, Error *error) 
 
 // A failure that shows at once, then one that users get with no options, then a compiler that starts quickly.
 static double rank(const Row *row) {
-    bool hangs = row->verdict == VERDICT_COMPILER_HANG || row->verdict == VERDICT_KERNEL_HANG;
+    bool hangs = verdict_is_hang(row->verdict);
     return 4 * !hangs + 2 * row->level->is_default + 1 / (1 + row->target->quick_seconds);
 }
 

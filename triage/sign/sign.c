@@ -195,8 +195,7 @@ static RuleList rules_at_fault(Findings *findings) {
 
 static void experiment_on_source(Runner *runner, Findings *findings, const Kernel *original) {
     Verdict kind = findings->trial->verdict;
-    bool is_slow = kind == VERDICT_COMPILER_HANG || kind == VERDICT_KERNEL_HANG,
-         among_threads = findings->among_threads;
+    bool is_slow = verdict_is_hang(kind), among_threads = findings->among_threads;
     for (Tier tier = 0; tier < TIER_COUNT && !(among_threads && findings->successes.count); tier++)
         try_tier(runner, findings, tier, is_slow ? MAX_HANG_EXPERIMENTS : MAX_EXPERIMENTS);
     RuleList cures = rules_at_fault(findings);
