@@ -77,13 +77,6 @@ static void test_styles_print_as_they_say_and_survive_the_text_form(NO_STATE) {
     arena_free(&arena);
 }
 
-static const char *line_of(Arena *arena, const char *text, uint32_t line) {
-    assert_true(line > 0);
-    while (--line)
-        text = strchr(text, '\n') + 1;
-    return arena_strndup(arena, text, strcspn(text, "\n"));
-}
-
 static void test_statements_and_operations_have_their_own_lines(NO_STATE) {
     Arena arena = {0};
     const Kernel *kernel = ir_text_kernel(

@@ -35,3 +35,10 @@ void assert_holds(const char *text, const char *part) {
     if (!strstr(text, part))
         fail_msg("'%s' is not in: %s", part, text);
 }
+
+const char *line_of(Arena *arena, const char *text, uint32_t line) {
+    assert_true(line > 0);
+    while (--line)
+        text = strchr(text, '\n') + 1;
+    return arena_strndup(arena, text, strcspn(text, "\n"));
+}

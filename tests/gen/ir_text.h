@@ -12,3 +12,5 @@ const char *ir_text_load(Arena *arena, const char *path);
 const char *ir_text_of(Arena *arena, const Kernel *kernel);
 // Fails the test unless `text` holds `part`.
 void assert_holds(const char *text, const char *part);
+// Lines count from 1.
+const char *line_of(Arena *arena, const char *text, uint32_t line);

@@ -37,13 +37,6 @@ static void test_expected_output(NO_STATE) {
     arena_free(&arena);
 }
 
-static const char *line_of(Arena *arena, const char *text, uint32_t line) {
-    assert_true(line > 0);
-    while (--line)
-        text = strchr(text, '\n') + 1;
-    return arena_strndup(arena, text, strcspn(text, "\n"));
-}
-
 static void test_lines_and_names(NO_STATE) {
     Arena arena = {0};
     const Kernel *kernel =
