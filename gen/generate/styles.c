@@ -15,6 +15,9 @@ enum {
     ON_WARP = 1 << 6,
     ON_MEMORY = 1 << 7,
     ON_THREAD_ID = 1 << 8,
+    ON_CALL = 1 << 9,
+    ON_RETURN = 1 << 10,
+    RARELY = 1 << 11, // it stands between instructions that the assembler might have folded
 };
 
 static const struct {
@@ -41,7 +44,8 @@ static uint32_t traits_of(Stmt *stmt) {
     static const uint32_t kinds[] = {[STMT_ASSIGN] = ON_ASSIGNMENT, [STMT_IF] = ON_BRANCH,
                                      [STMT_LOOP] = ON_LOOP,         [STMT_SWITCH] = ON_SWITCH,
                                      [STMT_BARRIER] = ON_BARRIER,   [STMT_ATOMIC] = ON_ATOMIC,
-                                     [STMT_WARP] = ON_WARP,         [STMT_FETCH] = ON_ATOMIC | ON_MEMORY};
+                                     [STMT_WARP] = ON_WARP,         [STMT_FETCH] = ON_ATOMIC | ON_MEMORY,
+                                     [STMT_CALL] = ON_CALL,         [STMT_RETURN] = ON_RETURN};
     uint32_t traits = stmt->kind < COUNT_OF(kinds) ? kinds[stmt->kind] : 0;
     Walker walker = {.expr = note_operand, .context = &traits};
     if (stmt->target)
@@ -92,7 +96,7 @@ static void draw_instructions(void *context, Expr **slot) {
 
 void draw_styles(Generator *g) {
     static const uint32_t for_control[] = {0, 0, 30, 60}, for_memory[] = {0, 0, 0, 0, 0, 25, 60};
-    static const uint32_t for_operations[] = {20, 40, 70};
+    static const uint32_t for_rare[] = {15, 30, 60}, for_operations[] = {20, 40, 70};
     if (!recipe_has(g->recipe, HAS_ONLY_ASM))
         return;
     Stylist stylist = {g, .swarm = pcg_next64(&g->random)};
@@ -100,6 +104,8 @@ void draw_styles(Generator *g) {
     for (Style style = 0; style < STYLE_COUNT; style++) {
         uint32_t percent = (styles[style].suits & ~ON_BARRIER) == ON_MEMORY ? PICK_FROM(g, for_memory)
                                                                             : PICK_FROM(g, for_control);
+        if (styles[style].suits & RARELY)
+            percent = chance(g, 12) ? PICK_FROM(g, for_rare) : 0;
         stylist.percents[style] = styles[style].needs & ~g->recipe->capabilities ? 0 : percent;
     }
     g->kernel->style = chance(g, 75) ? 0 : chance(g, 60) ? KERNEL_SIZED : KERNEL_BOUNDED;

@@ -54,7 +54,7 @@ void asm_assign(Writer *writer, const Stmt *stmt) {
         single = asm_pointer(writer, value, writer->vars[target->var->id].is_param);
     } else if (value->type->kind == TYPE_SCALAR) {
         const char *into = asm_register_of(writer, target);
-        single = asm_scalar(writer, into ? value : asm_uncut(value), into);
+        single = asm_scalar(writer, into ? value : asm_uncut(writer, value), into);
     } else {
         asm_put(writer, target, asm_values(writer, value));
         return;

@@ -33,8 +33,18 @@ static void fold_into(Writer *writer, Place place, OpId op, Scalar scalar, const
 }
 
 void asm_atomic(Writer *writer, const Stmt *stmt) {
+    Scalar scalar = stmt->value->type->scalar;
     const char *value = asm_scalar(writer, stmt->value, NULL).text;
-    fold_into(writer, asm_locate(writer, stmt->target), stmt->op, stmt->value->type->scalar, value, NULL);
+    Place place = asm_locate(writer, stmt->target);
+    // With this limit, inc and dec wrap as a sum does. One of them does the first step.
+    if (has_style(writer, STYLE_ROUNDABOUT) && scalar_bits(scalar) == 32 &&
+        (stmt->op == OP_ADD || stmt->op == OP_SUB)) {
+        const char *rest = asm_temporary(writer, 32);
+        asm_emit(writer, "sub.u32 %s, %s, 1", rest, value);
+        emit_atomic(writer, place, stmt->op == OP_ADD ? "inc.u32" : "dec.u32", "0xffffffff", NULL);
+        value = rest;
+    }
+    fold_into(writer, place, stmt->op, scalar, value, NULL);
 }
 
 // The active lanes that have one address combine their values, and the first of them does the atomic.

@@ -34,6 +34,16 @@ void asm_call(Writer *writer, const Stmt *stmt) {
                 ? asm_values(writer, arg)
                 : arena_copy(writer->arena, (Operand[]){asm_pointer(writer, arg, true)}, 1, sizeof(Operand));
     }
+    const char *function = TEXT(writer, "f%zu", helper_position(writer->kernel, callee)), *targets = "";
+    if (has_style(writer, STYLE_INDIRECT)) {
+        const char *address = asm_temporary(writer, 64), *label = asm_label(writer);
+        asm_emit(writer, "mov.u64 %s, %s", address, function);
+        asm_emit(writer, "@!%s mov.u64 %s, 0", asm_always(writer), address);
+        // A prototype would let the assembler suspect recursion, and then it cannot size the stack.
+        asm_line(writer, "%s: .calltargets %s;", label, function);
+        function = address;
+        targets = TEXT(writer, ", %s", label);
+    }
     asm_line(writer, "{");
     StringList arguments = {0};
     for (size_t i = 0; i < stmt->args.count; i++) {
@@ -45,8 +55,8 @@ void asm_call(Writer *writer, const Stmt *stmt) {
     }
     if (callee->result)
         asm_line(writer, "%s;", asm_storage(writer, ".param", "returned", callee->result));
-    asm_emit(writer, "call %sf%zu, (%s)", callee->result ? "(returned), " : "",
-             helper_position(writer->kernel, callee), printer_join(writer->printer, &arguments, ", "));
+    asm_emit(writer, "call %s%s, (%s)%s", callee->result ? "(returned), " : "", function,
+             printer_join(writer->printer, &arguments, ", "), targets);
     if (stmt->target)
         asm_put(writer, stmt->target, asm_load(writer, slot("returned", callee->result), callee->result));
     asm_line(writer, "}");
@@ -56,5 +66,6 @@ void asm_return(Writer *writer, const Stmt *stmt) {
     const Type *type = writer->function->result;
     if (type)
         asm_store(writer, slot("result", type), type, asm_values(writer, stmt->value));
-    asm_emit(writer, "ret");
+    bool exits = has_style(writer, STYLE_ROUNDABOUT) && writer->function == writer->kernel->entry;
+    asm_emit(writer, "%s", exits ? "exit" : "ret");
 }

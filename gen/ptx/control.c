@@ -27,7 +27,15 @@ static const char *uniformity(Writer *writer, const Expr *value) {
 static void branch(Writer *writer, bool wanted, const char *label) {
     const Expr *value = writer->stmt->value;
     const char *holds = asm_condition(writer, value);
-    asm_emit(writer, "@%s%s bra%s %s", wanted ? "" : "!", holds, uniformity(writer, value), label);
+    if (!has_style(writer, STYLE_INDIRECT)) {
+        asm_emit(writer, "@%s%s bra%s %s", wanted ? "" : "!", holds, uniformity(writer, value), label);
+        return;
+    }
+    const char *index = asm_temporary(writer, 32), *next = asm_label(writer), *table = asm_label(writer);
+    asm_emit(writer, "selp.u32 %s, %d, %d, %s", index, wanted, !wanted, holds);
+    asm_line(writer, "%s: .branchtargets %s, %s;", table, next, label);
+    asm_emit(writer, "brx.idx%s %s, %s", uniformity(writer, value), index, table);
+    put_label(writer, next);
 }
 
 // ---- Branches ----
@@ -231,9 +239,19 @@ static bool takes_guard(const Stmt *stmt) {
     }
 }
 
+static void assign_twice(Writer *writer, const Stmt *stmt) {
+    const char *outer = writer->guard;
+    const char *holds = has_style(writer, STYLE_UNIFORM) ? asm_always(writer) : asm_alternate(writer);
+    for (int copy = 0; copy < 2; copy++) {
+        writer->guard = narrowed_guard(writer, holds, copy == 0);
+        asm_assign(writer, stmt);
+        writer->guard = outer;
+    }
+}
+
 static void print_by_kind(Writer *writer, const Stmt *stmt) {
     switch (stmt->kind) {
-    case STMT_ASSIGN: asm_assign(writer, stmt); break;
+    case STMT_ASSIGN: (has_style(writer, STYLE_TWICE) ? assign_twice : asm_assign)(writer, stmt); break;
     case STMT_IF: (is_predicated(stmt) ? predicate_arms : print_if)(writer, stmt); break;
     case STMT_LOOP: print_loop(writer, stmt); break;
     case STMT_SWITCH: print_switch(writer, stmt); break;
@@ -264,12 +282,16 @@ static void print_stmt(Writer *writer, const Stmt *stmt) {
     const Stmt *outer = writer->stmt;
     const char *guard = writer->guard, *break_label = writer->break_label,
                *continue_label = writer->continue_label;
-    const char *past = guard && !takes_guard(stmt) ? asm_label(writer) : NULL;
     bool speculates = writer->speculates;
     Temporaries mark = writer->temporaries;
     writer->stmt = stmt;
+    if (has_style(writer, STYLE_PADDED))
+        asm_emit(writer, "%s", stmt->target ? "fence.acq_rel.cta" : "nanosleep.u32 0");
+    if (has_style(writer, STYLE_ASSURED))
+        writer->guard = narrowed_guard(writer, asm_always(writer), true);
+    const char *past = writer->guard && !takes_guard(stmt) ? asm_label(writer) : NULL;
     if (past) {
-        asm_emit(writer, "@%s bra %s", negated(writer, guard), past);
+        asm_emit(writer, "@%s bra %s", negated(writer, writer->guard), past);
         writer->guard = NULL;
         writer->speculates = false;
     }

@@ -10,6 +10,28 @@ static bool is_spelled(const Writer *writer, const Expr *operation, const char *
 
 // ---- Changes of type ----
 
+// Where a conversion makes the narrow value, it writes the wide register itself.
+static Operand extended(Writer *writer, const Expr *source, Scalar to) {
+    Scalar from = source->type->scalar;
+    Operand narrow = asm_scalar(writer, source, NULL);
+    const char *wide = asm_temporary(writer, register_bits(to));
+    Line *last = narrow.text[0] == '%' ? &writer->lines.items[writer->lines.count - 1] : NULL;
+    if (last && asm_is_plain_conversion(last->text)) {
+        StringList words = text_split(writer->arena, last->text, " ,;");
+        StringList parts = text_split(writer->arena, words.items[0], ".");
+        const char *type = parts.items[parts.count - 2];
+        // A float is extended with zeros.
+        bool is_float = !scalar_is_signed(from) && strcmp(type, TEXT(writer, "f%u", scalar_bits(from))) == 0;
+        if (strcmp(words.items[1], narrow.text) == 0 && (is_float || strcmp(type, asm_type(from)) == 0)) {
+            last->text = TEXT(writer, "%s %s, %s;", words.items[0], wide, words.items[2]);
+            return in_register(wide);
+        }
+    }
+    asm_emit(writer, "cvt.%s.%s %s, %s", asm_type(to), asm_type(from), wide,
+             asm_widened(writer, from, narrow));
+    return in_register(wide);
+}
+
 static Operand retyped(Writer *writer, const Expr *operation, const char *into) {
     const Expr *source = operation->args.items[0];
     Scalar from = source->type->scalar, to = operation->type->scalar;
@@ -21,6 +43,9 @@ static Operand retyped(Writer *writer, const Expr *operation, const char *into) 
         Operand same = asm_scalar(writer, source, into);
         return same.is_constant ? asm_constant(writer, to, same.bits) : same;
     }
+    if (has_style(writer, STYLE_WIDENED) && source->kind == EXPR_OP &&
+        register_bits(from) < register_bits(to))
+        return extended(writer, source, to);
     if (!expr_is_place(source) || asm_register_of(writer, source))
         return (Operand){0};
     if (scalar_bits(from) < scalar_bits(to))

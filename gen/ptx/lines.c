@@ -104,3 +104,12 @@ const char *asm_held(Writer *writer, Scalar scalar, Operand operand) {
     asm_move(writer, scalar, held, operand);
     return held;
 }
+
+const char *asm_widened(Writer *writer, Scalar scalar, Operand operand) {
+    unsigned bits = 2 * register_bits(scalar);
+    if (!has_style(writer, STYLE_WIDENED) || operand.is_constant || bits > 64)
+        return operand.text;
+    const char *wide = asm_temporary(writer, bits);
+    asm_emit(writer, "mov.b%u %s, {%s, %s}", bits, wide, operand.text, operand.text);
+    return wide;
+}

@@ -29,6 +29,28 @@ static const char *access_type(Writer *writer, Scalar scalar, unsigned bits) {
                                                              : asm_type(scalar);
 }
 
+// Returns false if the statement moves this scalar whole.
+static bool move_halves(Writer *writer, const Place *place, Leaf leaf, Operand value, bool is_store) {
+    unsigned bits = scalar_bits(leaf.scalar), half = bits / 2;
+    if (!has_style(writer, is_store ? STYLE_SPLIT_STORES : STYLE_SPLIT_LOADS) || bits == 8 ||
+        place->is_volatile || place->is_param)
+        return false;
+    const char *halves[2], *kind = qualifiers(writer, place, is_store);
+    halves[0] = asm_temporary(writer, half);
+    halves[1] = asm_temporary(writer, half);
+    if (is_store)
+        asm_emit(writer, "mov.b%u {%s, %s}, %s", bits, halves[0], halves[1],
+                 asm_held(writer, leaf.scalar, value));
+    for (unsigned i = 0; i < 2; i++) {
+        const char *address = asm_address(writer, place, leaf.offset + i * half / 8);
+        asm_emit(writer, "%s%s.b%u %s, %s", is_store ? "st" : "ld", kind, half,
+                 is_store ? address : halves[i], is_store ? halves[i] : address);
+    }
+    if (!is_store)
+        asm_emit(writer, "mov.b%u %s, {%s, %s}", bits, value.text, halves[0], halves[1]);
+    return true;
+}
+
 Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bits, const char *into) {
     if (place.is_predicate) {
         const char *truth = asm_destination(writer, into, bits);
@@ -39,11 +61,21 @@ Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bit
         return in_register(asm_register_at(writer, &place, 0));
     asm_reach(writer, &place);
     const char *result = asm_destination(writer, into, bits);
+    if (has_style(writer, STYLE_PADDED) &&
+        (place.own_space == SPACE_GLOBAL || place.own_space == SPACE_PRIVATE))
+        asm_emit(writer, "prefetch%s.L1 %s", place.space, asm_address(writer, &place, 0));
+    if (bits == scalar_bits(scalar) &&
+        move_halves(writer, &place, (Leaf){0, scalar}, in_register(result), false))
+        return in_register(result);
+    unsigned loaded_bits = has_style(writer, STYLE_WIDENED) ? 64 : bits;
+    const char *loaded = loaded_bits == bits ? result : asm_temporary(writer, loaded_bits);
     const char *opcode = place.is_uniform && has_style(writer, STYLE_UNIFORM)
                              ? TEXT(writer, "ldu%s", place.space)
                              : TEXT(writer, "ld%s", qualifiers(writer, &place, false));
-    asm_emit(writer, "%s.%s %s, %s", opcode, access_type(writer, scalar, bits), result,
+    asm_emit(writer, "%s.%s %s, %s", opcode, access_type(writer, scalar, loaded_bits), loaded,
              asm_address(writer, &place, 0));
+    if (loaded != result)
+        asm_emit(writer, "cvt.u%u.u64 %s, %s", bits, result, loaded);
     return in_register(result);
 }
 
@@ -68,7 +100,10 @@ static const char *list_of(Writer *writer, const Operand *values, size_t count) 
 
 static void move_run(Writer *writer, const Place *place, Leaf first, const Operand *values, size_t count,
                      bool is_store) {
-    const char *list = list_of(writer, values, count),
+    if (count == 1 && move_halves(writer, place, first, *values, is_store))
+        return;
+    const char *list = count == 1 && is_store && !place->is_param ? asm_widened(writer, first.scalar, *values)
+                                                                  : list_of(writer, values, count),
                *type = access_type(writer, first.scalar, register_bits(first.scalar)), *moved = list;
     unsigned bits = scalar_bits(first.scalar) * (unsigned)count;
     bool packs = has_style(writer, STYLE_PACKED) && count > 1 && bits <= 64 && scalar_bits(first.scalar) > 8;
@@ -117,4 +152,11 @@ void asm_store(Writer *writer, Place place, const Type *type, const Operand *val
     for (size_t i = 0; i < leaves.count; i++)
         asm_move(writer, leaves.items[i].scalar, asm_register_at(writer, &place, leaves.items[i].offset),
                  values[i]);
+}
+
+Operand asm_spilled(Writer *writer, Scalar scalar, Operand value, const char *into) {
+    Place place = {.base = "spill", .space = ".local", .own_space = SPACE_PRIVATE, .is_named = true};
+    writer->spills = true;
+    asm_store(writer, place, type_scalar(scalar), &value);
+    return asm_load_scalar(writer, place, scalar, register_bits(scalar), into);
 }

@@ -8,7 +8,7 @@ static void add(Writer *writer, const char *text) {
 }
 
 static bool is_new(Writer *writer, const char *name, unsigned bits) {
-    StringList *preset = &writer->preset[bits / 64];
+    StringList *preset = &writer->preset[bits / 32];
     if (strings_hold(preset, name))
         return false;
     LIST_PUSH(writer->arena, preset, name);
@@ -18,7 +18,7 @@ static bool is_new(Writer *writer, const char *name, unsigned bits) {
 // The id's digits, from the lowest, are queries whose ranges are `sizes`.
 static const char *linear_id(Writer *writer, const char *name, const ThreadQuery *digits,
                              const uint32_t *sizes, size_t count) {
-    if (strings_hold(&writer->preset[0], name))
+    if (strings_hold(&writer->preset[1], name))
         return name;
     const char *sum = asm_thread(writer, digits[0]);
     for (uint32_t i = 1, stride = sizes[0]; i < count; stride *= sizes[i++]) {
@@ -86,4 +86,25 @@ const char *asm_texture(Writer *writer) {
     if (is_new(writer, "texture", 64))
         add(writer, "ld.param.u64 texture, [tex];");
     return "texture";
+}
+
+// A grid is never 32768 groups deep.
+const char *asm_always(Writer *writer) {
+    if (is_new(writer, "shallow", PREDICATE_BITS))
+        add(writer, TEXT(writer, "setp.lt.u32 shallow, %s, 0x8000;", asm_thread(writer, THREAD_GROUP_Z)));
+    if (has_style(writer, STYLE_UNIFORM))
+        return "shallow";
+    if (is_new(writer, "always", PREDICATE_BITS))
+        add(writer,
+            TEXT(writer, "setp.eq.or.u32 always, %s, 1, shallow;", asm_thread(writer, THREAD_LOCAL_X)));
+    return "always";
+}
+
+const char *asm_alternate(Writer *writer) {
+    if (is_new(writer, "even", PREDICATE_BITS)) {
+        is_new(writer, "parity", 32);
+        add(writer, TEXT(writer, "and.b32 parity, %s, 1;", asm_thread(writer, THREAD_LOCAL_X)));
+        add(writer, "setp.eq.u32 even, parity, 0;");
+    }
+    return "even";
 }

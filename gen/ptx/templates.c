@@ -85,6 +85,11 @@ static bool takes_immediate(const char *instruction, const char *word, uint64_t 
     return instruction[0] != 'v' && !strstr(instruction, "f16") && !strstr(instruction, "16x2");
 }
 
+bool asm_is_plain_conversion(const char *instruction) {
+    return text_starts_with(instruction, "cvt.") && !strstr(instruction, ".pack") &&
+           !strstr(instruction, "x2") && !strstr(instruction, "bf16");
+}
+
 // %2 is an operand, and %u2 the same as a u32.
 static const char *operand_text(Writer *writer, const Use *use, const char *instruction, const char *word) {
     size_t arg = (size_t)(word[1 + (word[1] == 'u')] - '1');
@@ -94,11 +99,12 @@ static const char *operand_text(Writer *writer, const Use *use, const char *inst
     if (operand->is_constant) {
         scalar = converts ? SCALAR_U32 : scalar;
         Operand constant = converts ? asm_constant(writer, scalar, operand->bits) : *operand;
-        return takes_immediate(instruction, word, constant.bits) ? constant.text
-                                                                 : asm_held(writer, scalar, constant);
+        return !has_style(writer, STYLE_HELD) && takes_immediate(instruction, word, constant.bits)
+                   ? constant.text
+                   : asm_held(writer, scalar, constant);
     }
     if (!converts)
-        return operand->text;
+        return asm_is_plain_conversion(instruction) ? asm_widened(writer, scalar, *operand) : operand->text;
     const char *count = asm_temporary(writer, 32);
     asm_emit(writer, "cvt.u32.%s %s, %s", asm_type(scalar), count, operand->text);
     return count;
@@ -138,9 +144,29 @@ static bool stays_extended(const Use *use) {
     return text_starts_with(last, "cvt.") || use->operation->op == OP_SELECT;
 }
 
+// With STYLE_IN_PLACE, copies the first operand whose register is as wide as the result's. Else NULL.
+static const char *copy_to_overwrite(Writer *writer, Use *use) {
+    const ExprList *args = &use->operation->args;
+    for (size_t arg = 0; arg < args->count && has_style(writer, STYLE_IN_PLACE); arg++) {
+        Operand *operand = &use->operands[arg];
+        const Expr *expr =
+            use->operation->op == OP_CONVERT ? asm_uncut(writer, args->items[arg]) : args->items[arg];
+        if (!operand->text || operand->is_predicate || expr != args->items[arg] ||
+            register_bits(expr->type->scalar) != register_bits(use->result))
+            continue;
+        const char *copy = asm_temporary(writer, register_bits(use->result));
+        asm_move(writer, expr->type->scalar, copy, *operand);
+        *operand = in_register(copy);
+        return copy;
+    }
+    return NULL;
+}
+
 // The result takes the place of the temporaries since `mark`, unless that is NULL.
 static Operand apply(Writer *writer, Use use, const char *into, bool as_predicate, const Temporaries *mark) {
     unsigned bits = register_bits(use.result);
+    const char *guard = writer->guard, *copy = copy_to_overwrite(writer, &use);
+    into = copy ? copy : into;
     LIST_EACH(each, &use.instructions) {
         const char *instruction = *each;
         bool is_last = each + 1 == use.instructions.items + use.instructions.count;
@@ -157,11 +183,14 @@ static Operand apply(Writer *writer, Use use, const char *into, bool as_predicat
             const char *text = filled(writer, &use, instruction);
             // A result that is built in steps, or under a predicate, must overwrite nothing.
             bool is_final = is_last && instruction[0] != '@';
-            if (!use.output && is_final && mark)
+            if (!use.output && is_final && mark && !copy)
                 asm_release(writer, *mark);
             if (!use.output && strstr(instruction, "%0"))
                 use.output = asm_destination(writer, is_final ? into : NULL, bits);
+            if (is_final && copy && !guard)
+                writer->guard = asm_always(writer);
             emit_with_output(writer, text, use.output);
+            writer->guard = guard;
         }
     }
     if (scalar_bits(use.result) == 8 && !stays_extended(&use))
@@ -182,7 +211,7 @@ static Operand scalar_operand(Writer *writer, const Use *use, size_t arg) {
     if (is_only_tested(use, arg + 1))
         return (Operand){asm_condition(writer, expr), .is_predicate = true};
     bool cuts = use->operation->op == OP_CONVERT && !use->operation->spelling;
-    Operand operand = asm_scalar(writer, cuts ? asm_uncut(expr) : expr, NULL);
+    Operand operand = asm_scalar(writer, cuts ? asm_uncut(writer, expr) : expr, NULL);
     return cuts && operand.is_constant ? asm_constant(writer, expr->type->scalar, operand.bits) : operand;
 }
 
@@ -198,7 +227,9 @@ Operand asm_operation(Writer *writer, const Expr *operation, const char *into, b
     }
     if (writer->lines.count > lines && !writer->lines.items[writer->lines.count - 1].operation)
         writer->lines.items[writer->lines.count - 1].operation = operation;
-    return result;
+    return has_style(writer, STYLE_SPILLED) && !result.is_predicate
+               ? asm_spilled(writer, operation->type->scalar, result, into)
+               : result;
 }
 
 Operand *asm_vector_operation(Writer *writer, const Expr *operation) {

@@ -6,16 +6,21 @@ void asm_barrier(Writer *writer, const Stmt *stmt) {
     bool is_unaligned = has_style(writer, STYLE_ORDERED);
     writer->needs |= is_unaligned ? CAPABILITY_SM70 : 0;
     const char *opcode = is_unaligned ? "barrier" : "bar";
+    // Another barrier, with a count of its threads, which must be whole warps.
+    uint32_t threads = kernel_block_threads(writer->kernel);
+    const char *which = has_style(writer, STYLE_ROUNDABOUT) && threads % WARP_SIZE == 0
+                            ? TEXT(writer, "1, %u", threads)
+                            : "0";
     if (!stmt->value) {
-        asm_emit(writer, "%s.sync 0", opcode);
+        asm_emit(writer, "%s.sync %s", opcode, which);
         return;
     }
     const char *holds = asm_condition(writer, stmt->value), *result = asm_temporary(writer, 32);
     if (stmt->op == OP_ADD) {
-        asm_emit(writer, "%s.red.popc.u32 %s, 0, %s", opcode, result, holds);
+        asm_emit(writer, "%s.red.popc.u32 %s, %s, %s", opcode, result, which, holds);
     } else {
         const char *vote = asm_temporary(writer, PREDICATE_BITS);
-        asm_emit(writer, "%s.red.%s.pred %s, 0, %s", opcode, op_info(stmt->op)->name, vote, holds);
+        asm_emit(writer, "%s.red.%s.pred %s, %s, %s", opcode, op_info(stmt->op)->name, vote, which, holds);
         asm_emit(writer, "selp.s32 %s, 1, 0, %s", result, vote);
     }
     asm_put(writer, stmt->target, &(Operand){.text = result});
@@ -28,7 +33,12 @@ static void shuffle(Writer *writer, const Stmt *stmt, const char *result, const 
     const char *lane = asm_scalar(writer, stmt->args.items[0], NULL).text;
     unsigned segment = (WARP_SIZE - stmt->width) << 8 | (stmt->warp == WARP_SHUFFLE_UP ? 0 : WARP_SIZE - 1);
     const char *opcode = TEXT(writer, "shfl.sync.%s.b32", modes[stmt->warp]);
-    const char *rest = TEXT(writer, "%s, 0x%x, %s", lane, segment, mask);
+    const char *limits = TEXT(writer, "0x%x", segment);
+    if (has_style(writer, STYLE_ROUNDABOUT)) {
+        limits = asm_temporary(writer, 32);
+        asm_emit(writer, "selp.b32 %s, 0x%x, 0, %s", limits, segment, asm_always(writer));
+    }
+    const char *rest = TEXT(writer, "%s, %s, %s", lane, limits, mask);
     if (scalar_bits(scalar) == 32 && has_style(writer, STYLE_PREDICATED)) {
         const char *taken = asm_temporary(writer, 32), *in_range = asm_temporary(writer, PREDICATE_BITS);
         asm_emit(writer, "%s %s|%s, %s, %s", opcode, taken, in_range, value, rest);
@@ -46,6 +56,25 @@ static void shuffle(Writer *writer, const Stmt *stmt, const char *result, const 
     asm_emit(writer, "mov.b64 %s, {%s, %s}", result, low, high);
 }
 
+// A ballot joins the lanes' own bits. The other votes ask whether all lanes agree with this one.
+static void vote_roundabout(Writer *writer, const Stmt *stmt, const char *result, const char *mask) {
+    const char *holds = asm_condition(writer, stmt->value), *word = asm_temporary(writer, 32);
+    const char *agree = asm_temporary(writer, PREDICATE_BITS);
+    writer->needs |= CAPABILITY_WARP_REDUCE;
+    if (stmt->warp == WARP_BALLOT) {
+        asm_emit(writer, "mov.u32 %s, %%lanemask_eq", word);
+        asm_emit(writer, "selp.b32 %s, %s, 0, %s", word, word, holds);
+        asm_emit(writer, "redux.sync.or.b32 %s, %s, %s", result, word, mask);
+        return;
+    }
+    asm_emit(writer, "selp.s32 %s, 1, 0, %s", word, holds);
+    if (has_style(writer, STYLE_INVERTED))
+        asm_emit(writer, "match.all.sync.b32 %s|%s, %s, %s", asm_temporary(writer, 32), agree, word, mask);
+    else
+        asm_emit(writer, "vote.sync.uni.pred %s, %s, %s", agree, holds, mask);
+    asm_emit(writer, "selp.s32 %s, %s, %d, %s", result, word, stmt->warp == WARP_ANY, agree);
+}
+
 void asm_warp(Writer *writer, const Stmt *stmt) {
     uint32_t threads = kernel_block_threads(writer->kernel);
     const char *mask = stmt_warp_mask(stmt)
@@ -60,6 +89,8 @@ void asm_warp(Writer *writer, const Stmt *stmt) {
                                          scalar_bits(stmt->target->type->scalar));
     if (stmt->warp <= WARP_SHUFFLE_XOR) {
         shuffle(writer, stmt, result, mask);
+    } else if (stmt->warp <= WARP_ALL && has_style(writer, STYLE_ROUNDABOUT)) {
+        vote_roundabout(writer, stmt, result, mask);
     } else if (stmt->warp == WARP_BALLOT) {
         // The manual does not say what it shows of active lanes outside the mask.
         const char *lanes = stmt_warp_mask(stmt) ? asm_temporary(writer, 32) : result;

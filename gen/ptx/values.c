@@ -1,7 +1,10 @@
 // Expressions.
 #include "gen/ptx/writer.h"
 
-const Expr *asm_uncut(const Expr *expr) {
+const Expr *asm_uncut(const Writer *writer, const Expr *expr) {
+    // These need to know a register's width.
+    if (has_style(writer, STYLE_WIDENED) || has_style(writer, STYLE_SPLIT_STORES))
+        return expr;
     if (expr->kind != EXPR_OP || expr->op != OP_CONVERT || expr->spelling || !type_is_integer(expr->type))
         return expr;
     const Expr *whole = expr->args.items[0];

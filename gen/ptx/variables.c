@@ -160,7 +160,11 @@ static void declare_all(Writer *writer, const VarList *vars, StringList *registe
 
 void asm_declare(Writer *writer) {
     const Function *function = writer->function;
-    StringList registers[] = {{0}, writer->preset[0], writer->preset[1]};
+    StringList registers[] = {{0}, writer->preset[1], writer->preset[2]};
+    if (writer->spills)
+        printer_line(writer->printer, ".local .align 8 .b8 spill[8];");
+    LIST_EACH(name, &writer->preset[0])
+        printer_line(writer->printer, ".reg .pred %s;", *name);
     declare_all(writer, function == writer->kernel->entry ? &writer->kernel->globals : &function->params,
                 registers);
     declare_all(writer, &function->locals, registers);

@@ -66,10 +66,11 @@ typedef struct {
     VarUse *vars; // by id
 
     LineList prologue, lines, distant; // in the order of the text
-    StringList preset[2];              // the registers of 32 and of 64 bits that the prologue has set
+    StringList preset[3]; // the predicates, and the registers of 32 and of 64 bits, that the prologue has set
     Temporaries temporaries, declared;
     uint32_t labels;
     uint32_t needs; // Capability
+    bool spills;
 
     const Stmt *stmt;
     const char *guard; // of the statements in hand, such as "!%p2"; or NULL
@@ -103,6 +104,8 @@ Operand asm_constant(Writer *writer, Scalar scalar, uint64_t bits);
 void asm_move(Writer *writer, Scalar scalar, const char *to, Operand from);
 // A register with the operand's value.
 const char *asm_held(Writer *writer, Scalar scalar, Operand operand);
+// With STYLE_WIDENED, a register of twice the bits whose low half is the operand.
+const char *asm_widened(Writer *writer, Scalar scalar, Operand operand);
 
 // variables.c
 LeafList asm_leaves(Writer *writer, const Type *type);
@@ -123,6 +126,10 @@ const char *asm_thread(Writer *writer, ThreadQuery query);
 const char *asm_buffer(Writer *writer, const Var *buffer);
 const char *asm_own_row(Writer *writer, const Var *buffer);
 const char *asm_texture(Writer *writer);
+// A predicate that holds, though the assembler cannot know. With STYLE_UNIFORM it can see that threads agree.
+const char *asm_always(Writer *writer);
+// A predicate that holds in every other thread.
+const char *asm_alternate(Writer *writer);
 
 // places.c
 Place asm_locate(Writer *writer, const Expr *expr);
@@ -141,6 +148,8 @@ Operand asm_load_scalar(Writer *writer, Place place, Scalar scalar, unsigned bit
 // These have an operand for each of the type's leaves.
 Operand *asm_load(Writer *writer, Place place, const Type *type);
 void asm_store(Writer *writer, Place place, const Type *type, const Operand *values);
+// Stores it to local memory, and loads it again.
+Operand asm_spilled(Writer *writer, Scalar scalar, Operand value, const char *into);
 
 // values.c
 // The result may be left in `into`, a register or NULL.
@@ -149,9 +158,11 @@ Operand *asm_values(Writer *writer, const Expr *expr);
 // A predicate that holds where the integer is not zero: a temporary, or a variable.
 const char *asm_condition(Writer *writer, const Expr *expr);
 // For ld, st and cvt, which cut a wider register themselves: the value before a plain narrowing.
-const Expr *asm_uncut(const Expr *expr);
+const Expr *asm_uncut(const Writer *writer, const Expr *expr);
 
 // templates.c
+// Whether it is a cvt whose registers may be wider than its types.
+bool asm_is_plain_conversion(const char *instruction);
 // With `as_predicate`, the result may be one.
 Operand asm_operation(Writer *writer, const Expr *operation, const char *into, bool as_predicate);
 Operand *asm_vector_operation(Writer *writer, const Expr *operation);

@@ -2,6 +2,7 @@
 // number of generated kernels.
 #include "exec/ptx/ptx.h"
 #include "gen/generate/generate.h"
+#include "gen/ir/walk.h"
 #include "gen/print/print.h"
 #include "gen/text/text.h"
 #include "tests/gen/ir_text.h"
@@ -77,6 +78,42 @@ static void test_styles_print_as_they_say_and_survive_the_text_form(NO_STATE) {
     arena_free(&arena);
 }
 
+static void set_styles(void *styles, Stmt *stmt) {
+    stmt->styles = *(uint32_t *)styles;
+}
+
+static void test_rare_styles_change_the_code_and_not_its_meaning(NO_STATE) {
+    static const struct {
+        uint32_t styles;
+        const char *shown;
+    } cases[] = {
+        {1u << STYLE_ASSURED, "@always add.u32 v0, v0, 7;"},
+        {1u << STYLE_TWICE, "@even add.u32 v0, v0, 7;\n    @!even add.u32 v0, v0, 7;"},
+        {1u << STYLE_TWICE | 1u << STYLE_UNIFORM, "@!shallow add.u32 v0, v0, 7;"},
+        {1u << STYLE_IN_PLACE, "mov.u32 %r1, x0;\n    @always mul.lo.u32 %r1, %r1, 3;"},
+        {1u << STYLE_HELD, "add.u32 v0, v0, %r"},
+        {1u << STYLE_WIDENED, "cvt.sat.s16.s32 %d"},
+        {1u << STYLE_SPILLED, "ld.local.u32 v0, [spill];"},
+        {1u << STYLE_SPILLED | 1u << STYLE_SPLIT_LOADS, "ld.local.b8 %b1, [spill+1];"},
+        {1u << STYLE_SPLIT_STORES, "st.global.b16 [out_row+6], %h"},
+        {1u << STYLE_PADDED, "prefetch.global.L1"},
+        {1u << STYLE_INDIRECT, ".calltargets f0;"},
+        {1u << STYLE_INDIRECT, "brx.idx"},
+        {1u << STYLE_ROUNDABOUT, "red.global.dec.u32"},
+        {1u << STYLE_ROUNDABOUT, "bar.sync 1, 32;"},
+        {1u << STYLE_ROUNDABOUT | 1u << STYLE_INVERTED, "match.all.sync.b32"},
+        {(1u << STYLE_COUNT) - 1, "exit;"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        Arena arena = {0};
+        const Kernel *kernel = ir_text_kernel(&arena, ir_text_load(&arena, "tests/dialect/plain.ir"));
+        walk_kernel(&(Walker){.stmt = set_styles, .context = &(uint32_t){cases[i].styles}}, kernel);
+        assert_holds(print_kernel(&arena, through_text(&arena, kernel), LANG_PTX).source, cases[i].shown);
+        assert_agrees(&arena, kernel, cases[i].shown, NULL);
+        arena_free(&arena);
+    }
+}
+
 static void test_statements_and_operations_have_their_own_lines(NO_STATE) {
     Arena arena = {0};
     const Kernel *kernel = ir_text_kernel(
@@ -95,6 +132,7 @@ int main(int argc, char **argv) {
     kernel_count = argc > 1 ? strtoull(argv[1], NULL, 10) : kernel_count;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_styles_print_as_they_say_and_survive_the_text_form),
+        cmocka_unit_test(test_rare_styles_change_the_code_and_not_its_meaning),
         cmocka_unit_test(test_statements_and_operations_have_their_own_lines),
         cmocka_unit_test(test_every_spelling_has_its_meaning),
         cmocka_unit_test(test_generated_kernels_keep_their_meaning)};
