@@ -160,7 +160,7 @@ static bool write_site(Site *site, Arena *arena) {
                     site->path);
     Health health;
     if (!store_list(site->store, arena, &site->rows, error) ||
-        !store_health(site->store, arena, &health, error))
+        !store_health(site->store, arena, &site->rows, &health, error))
         return false;
     LIST_EACH(campaign, &health.campaigns)
         LIST_PUSH(arena, &site->hosts, campaign->host);

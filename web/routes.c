@@ -30,19 +30,15 @@ static void answer_list(Exchange *exchange) {
 
 static void answer_changes(Exchange *exchange) {
     const char *since = exchange->request->since;
-    Error error;
-    if (!row_cache_append_changes(&exchange->watch->cache, exchange->watch->store,
-                                  since ? strtoull(since, NULL, 10) : 0, &exchange->reply->body, &error)) {
-        buffer_truncate(&exchange->reply->body, 0);
-        refuse_unreadable(exchange, &error);
-    }
+    row_cache_append_changes(&exchange->watch->cache, since ? strtoull(since, NULL, 10) : 0,
+                             &exchange->reply->body);
 }
 
 static bool read_health(Exchange *exchange, Health *health) {
     Store *store = exchange->watch->store;
     Error error;
     *health = (Health){0};
-    return !store || store_health(store, &exchange->arena, health, &error) ||
+    return !store || store_health(store, &exchange->arena, &exchange->watch->cache.rows, health, &error) ||
            refuse_unreadable(exchange, &error);
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     char *json;
-    char *summary;     // for the pages; NULL until one asks, as it takes the whole bucket
+    char *summary;     // for the pages, with what only the whole bucket tells
     uint64_t revision; // when it last changed
 } EncodedRow;
 
@@ -22,6 +22,7 @@ typedef struct {
     uint64_t last_removal; // the revision at which a row last went
 } RowCache;
 
+// A failure leaves it empty.
 bool row_cache_refresh(RowCache *cache, Store *store, Error *error);
 // Leaves it empty, and ready for another database.
 void row_cache_clear(RowCache *cache);
@@ -29,4 +30,4 @@ void row_cache_clear(RowCache *cache);
 // Appends what `list --json` prints.
 void row_cache_append_list(const RowCache *cache, Buffer *out);
 // Appends {revision, whole, rows}: the rows that changed after revision `since`, or else the whole list.
-bool row_cache_append_changes(RowCache *cache, Store *store, uint64_t since, Buffer *out, Error *error);
+void row_cache_append_changes(const RowCache *cache, uint64_t since, Buffer *out);

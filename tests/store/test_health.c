@@ -6,7 +6,9 @@
 
 static Health health_of(Fixture *f) {
     Health health;
-    MUST(store_health(f->store, &f->arena, &health, &f->error));
+    BucketRowList rows;
+    MUST(store_list(f->store, &f->arena, &rows, &f->error));
+    MUST(store_health(f->store, &f->arena, &rows, &health, &f->error));
     return health;
 }
 

@@ -45,7 +45,7 @@ static void counts_add_up_once_and_the_smaller_kernel_wins(void **state) {
     MUST(store_take_seeds(f->store, "1/2", 1, &first, &f->error));
     assert_int_equal(first, 100);
     Health health;
-    MUST(store_health(f->store, &f->arena, &health, &f->error));
+    MUST(store_health(f->store, &f->arena, &(BucketRowList){0}, &health, &f->error));
     assert_true(health.kernels == 111 && health.campaigns.count == 2);
     store_close(shard);
 }

@@ -65,7 +65,7 @@ typedef struct {
     uint32_t lines;        // of the kernel's body
     StringList operations; // at fault, as "neg.s16" or "rotate"
     StringList linked;     // kept: as the bucket's
-    uint64_t digest;       // from store_list alone: it changes when any of the above does
+    uint64_t digest;       // from store_list alone: it changes with anything about the bucket
 } BucketRow;
 typedef LIST_OF(BucketRow) BucketRowList;
 

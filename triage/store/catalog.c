@@ -3,7 +3,6 @@
 #include "triage/store/catalog.h"
 
 #include "util/buffer.h"
-#include "util/hash.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -51,7 +50,6 @@ static int64_t unpack_number(Packed *packed) {
 static bool unpack_row(Arena *arena, MDB_val bytes, BucketRow *row) {
     char *copy = memcpy(arena_alloc(arena, bytes.mv_size + 1, 1), bytes.mv_data, bytes.mv_size);
     Packed packed = {copy, copy + bytes.mv_size};
-    row->digest = hash_bytes(0, copy, bytes.mv_size);
     if (!verdict_parse(unpack_text(&packed), &row->kind) ||
         !bucket_state_parse(unpack_text(&packed), &row->state))
         return false;
@@ -79,12 +77,12 @@ static bool unpack_row(Arena *arena, MDB_val bytes, BucketRow *row) {
 }
 
 BucketRowList catalog_rows(Txn *txn, Arena *arena) {
-    StringList ids = txn_names(txn, TABLE_ROW, "");
-    BucketRowList rows = {.items = ARENA_ARRAY(arena, BucketRow, ids.count), .capacity = ids.count};
-    LIST_EACH(id, &ids) {
+    EntryList entries = txn_entries(txn, TABLE_ROW, "");
+    BucketRowList rows = {.items = ARENA_ARRAY(arena, BucketRow, entries.count), .capacity = entries.count};
+    LIST_EACH(entry, &entries) {
         BucketRow *row = &rows.items[rows.count];
         MDB_val bytes;
-        if (txn_get_bytes(txn, TABLE_ROW, *id, &bytes) && bucket_id_parse(*id, &row->id) &&
+        if (txn_entry_bytes(txn, entry, &bytes) && bucket_id_parse(entry->name, &row->id) &&
             unpack_row(arena, bytes, row))
             rows.count++;
         else

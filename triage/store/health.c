@@ -2,7 +2,7 @@
 // for them all. When the series is full, the two neighbours that are closest for their age become one point.
 #include "triage/store/health.h"
 
-#include "triage/store/catalog.h"
+#include "triage/store/txn.h"
 #include "util/clock.h"
 #include "util/files.h"
 #include "util/hash.h"
@@ -205,9 +205,10 @@ bool store_heartbeat(Store *store, CampaignHealth *campaign, Error *error) {
 }
 
 // Counted from the list as it is, since merges and decisions change the past.
-static void count_bugs(Txn *txn, Health *health) {
-    BucketRowList rows = health->series.count ? catalog_rows(txn, &txn->arena) : (BucketRowList){0};
-    LIST_EACH(row, &rows) {
+static void count_bugs(Health *health, const BucketRowList *rows) {
+    if (!health->series.count)
+        return;
+    LIST_EACH(row, rows) {
         size_t at = health->series.count - 1;
         while (at > 0 && row->first_seen <= health->series.items[at - 1].end)
             at--;
@@ -242,13 +243,13 @@ static void read_health(Txn *txn, Arena *arena, Health *health) {
             (double)point.kernels / (double)MAX_OF(json_integer_at(json_array_get(points, i), "busy"), 1);
         LIST_PUSH(arena, &health->series, point);
     }
-    count_bugs(txn, health);
 }
 
-bool store_health(Store *store, Arena *arena, Health *health, Error *error) {
+bool store_health(Store *store, Arena *arena, const BucketRowList *rows, Health *health, Error *error) {
     *health = (Health){0};
     Txn txn = txn_reader(store, error);
     while (txn_next(&txn))
         read_health(&txn, arena, health);
+    count_bugs(health, rows);
     return txn.ok;
 }

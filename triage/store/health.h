@@ -71,7 +71,8 @@ typedef struct {
 
 // Saves the record, and adds what is new since the last one to the totals and the series.
 bool store_heartbeat(Store *store, CampaignHealth *campaign, Error *error);
-bool store_health(Store *store, Arena *arena, Health *health, Error *error);
+// The series counts the bugs among `rows`.
+bool store_health(Store *store, Arena *arena, const BucketRowList *rows, Health *health, Error *error);
 
 extern const Field CAMPAIGN_FIELDS[];
 extern const Field HEALTH_FIELDS[]; // all but the campaigns

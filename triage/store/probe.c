@@ -21,12 +21,16 @@ Checksum value_checksum(MDB_val key, const void *bytes, size_t size) {
     return hash_bytes(hash_bytes(0, key.mv_data, key.mv_size), bytes, size);
 }
 
+Checksum value_stored_checksum(MDB_val value) {
+    Checksum sum = 0;
+    if (value.mv_size >= sizeof sum)
+        memcpy(&sum, (const char *)value.mv_data + value.mv_size - sizeof sum, sizeof sum);
+    return sum;
+}
+
 bool value_is_whole(MDB_val key, MDB_val value) {
-    if (value.mv_size < sizeof(Checksum))
-        return false;
-    size_t size = value.mv_size - sizeof(Checksum);
-    Checksum sum = value_checksum(key, value.mv_data, size);
-    return memcmp((const char *)value.mv_data + size, &sum, sizeof sum) == 0;
+    return value.mv_size >= sizeof(Checksum) &&
+           value_stored_checksum(value) == value_checksum(key, value.mv_data, value.mv_size - sizeof(Checksum));
 }
 
 // The rest runs in the child, which frees nothing.

@@ -13,6 +13,8 @@
 // Every other value ends with this, over its key and the bytes before.
 typedef uint64_t Checksum;
 Checksum value_checksum(MDB_val key, const void *bytes, size_t size);
+// The one that the value ends with, right or not; 0 if it is too short.
+Checksum value_stored_checksum(MDB_val value);
 bool value_is_whole(MDB_val key, MDB_val value);
 
 // Changes no file and takes no lock, so a writer at work can make it fail. `for_writing` also checks large

@@ -1,5 +1,7 @@
 // The calls that only read buckets.
 #include "triage/store/cases.h"
+#include "triage/store/probe.h"
+#include "util/hash.h"
 
 bool store_changes(Store *store, StoreChanges *changes, Error *error) {
     Txn txn = txn_reader(store, error);
@@ -38,8 +40,17 @@ bool store_list(Store *store, Arena *arena, BucketRowList *rows, Error *error) {
     Txn txn = txn_reader(store, error);
     while (txn_next(&txn)) {
         *rows = catalog_rows(&txn, arena);
-        LIST_EACH(row, rows)
+        EntryList records = txn_entries(&txn, TABLE_BUCKET, "");
+        if (records.count != rows->count)
+            txn_fail_damaged(&txn, "a part of a bucket is missing");
+        for (size_t i = 0; txn.ok && i < rows->count; i++) {
+            BucketRow *row = &rows->items[i];
             follow_links(&txn, arena, row);
+            // The checksum was made when the record was written, so the record itself need not be read.
+            row->digest = value_stored_checksum(records.items[i].value);
+            LIST_EACH(id, &row->linked)
+                row->digest = hash_text(row->digest, *id);
+        }
     }
     return txn.ok;
 }

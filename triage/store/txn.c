@@ -232,15 +232,19 @@ static bool key_make(Txn *txn, Table table, const char *name, MDB_val *key) {
     return txn->ok;
 }
 
-bool txn_get_bytes(Txn *txn, Table table, const char *name, MDB_val *value) {
-    MDB_val key;
-    if (!key_make(txn, table, name, &key) ||
-        !succeeded(txn, mdb_get(txn->handle, txn->store->dbi, &key, value)))
-        return false;
-    if (!value_is_whole(key, *value))
-        txn_fail_damaged(txn, arena_format(&txn->arena, "the entry %c/%s fails its checksum", table, name));
-    value->mv_size -= sizeof(Checksum);
+bool txn_entry_bytes(Txn *txn, const Entry *entry, MDB_val *value) {
+    if (!value_is_whole(entry->key, entry->value))
+        txn_fail_damaged(txn, arena_format(&txn->arena, "the entry %.*s fails its checksum",
+                                           (int)entry->key.mv_size, (const char *)entry->key.mv_data));
+    *value = (MDB_val){entry->value.mv_size - sizeof(Checksum), entry->value.mv_data};
     return txn->ok;
+}
+
+bool txn_get_bytes(Txn *txn, Table table, const char *name, MDB_val *value) {
+    Entry entry = {.name = name};
+    return key_make(txn, table, name, &entry.key) &&
+           succeeded(txn, mdb_get(txn->handle, txn->store->dbi, &entry.key, &entry.value)) &&
+           txn_entry_bytes(txn, &entry, value);
 }
 
 bool txn_has(Txn *txn, Table table, const char *name) {
@@ -292,6 +296,26 @@ void txn_delete(Txn *txn, Table table, const char *name) {
         succeeded(txn, mdb_del(txn->handle, txn->store->dbi, &key, NULL));
 }
 
+EntryList txn_entries(Txn *txn, Table table, const char *prefix) {
+    EntryList entries = {0};
+    MDB_val start;
+    MDB_cursor *cursor;
+    if (!key_make(txn, table, prefix, &start) ||
+        !succeeded(txn, mdb_cursor_open(txn->handle, txn->store->dbi, &cursor)))
+        return entries;
+    MDB_val key = start, value;
+    for (MDB_cursor_op step = MDB_SET_RANGE; succeeded(txn, mdb_cursor_get(cursor, &key, &value, step));
+         step = MDB_NEXT) {
+        if (key.mv_size < start.mv_size || memcmp(key.mv_data, start.mv_data, start.mv_size) != 0)
+            break;
+        const char *name =
+            arena_strndup(&txn->arena, (const char *)key.mv_data + KEY_PREFIX, key.mv_size - KEY_PREFIX);
+        LIST_PUSH(&txn->arena, &entries, (Entry){name, key, value});
+    }
+    mdb_cursor_close(cursor);
+    return entries;
+}
+
 StringList txn_names(Txn *txn, Table table, const char *prefix) {
     StringList names = {0};
     if (txn->entries) {
@@ -301,20 +325,9 @@ StringList txn_names(Txn *txn, Table table, const char *prefix) {
             LIST_PUSH(&txn->arena, &names, name);
         return names;
     }
-    MDB_val start;
-    MDB_cursor *cursor;
-    if (!key_make(txn, table, prefix, &start) ||
-        !succeeded(txn, mdb_cursor_open(txn->handle, txn->store->dbi, &cursor)))
-        return names;
-    MDB_val key = start, value;
-    for (MDB_cursor_op step = MDB_SET_RANGE; succeeded(txn, mdb_cursor_get(cursor, &key, &value, step));
-         step = MDB_NEXT) {
-        if (key.mv_size < start.mv_size || memcmp(key.mv_data, start.mv_data, start.mv_size) != 0)
-            break;
-        const char *name = (const char *)key.mv_data + KEY_PREFIX;
-        LIST_PUSH(&txn->arena, &names, arena_strndup(&txn->arena, name, key.mv_size - KEY_PREFIX));
-    }
-    mdb_cursor_close(cursor);
+    EntryList entries = txn_entries(txn, table, prefix);
+    LIST_EACH(entry, &entries)
+        LIST_PUSH(&txn->arena, &names, entry->name);
     return names;
 }
 

@@ -104,7 +104,16 @@ json_t *txn_get_or_new(Txn *txn, Table table, const char *name);
 void txn_put(Txn *txn, Table table, const char *name, const json_t *value);
 bool txn_has(Txn *txn, Table table, const char *name);
 void txn_delete(Txn *txn, Table table, const char *name);
-// The names that start with `prefix`, in order.
+// What a walk over a table finds. Its bytes are valid until the next write, and are not yet checked.
+typedef struct {
+    const char *name;
+    MDB_val key, value;
+} Entry;
+typedef LIST_OF(Entry) EntryList;
+// Those whose names start with `prefix`, in order.
+EntryList txn_entries(Txn *txn, Table table, const char *prefix);
+// Checks the entry, and gives its bytes as txn_get_bytes does.
+bool txn_entry_bytes(Txn *txn, const Entry *entry, MDB_val *value);
 StringList txn_names(Txn *txn, Table table, const char *prefix);
 // fields_read, for which a wrong type means damage.
 void txn_read_fields(Txn *txn, Arena *arena, const json_t *object, const Field *fields, void *to);
