@@ -233,6 +233,66 @@ static void an_import_counts_each_hit_and_note_once(void **state) {
     store_close(other);
 }
 
+static void expect_states(Fixture *f, Store *store, BucketId id, const char *expected) {
+    const Bucket *bucket = fixture_get(f, store, id);
+    const char *states = "";
+    LIST_EACH(old, &bucket->history)
+        states = arena_format(&f->arena, "%s%s ", states, bucket_state_name(old->state));
+    assert_string_equal(arena_format(&f->arena, "%s%s", states, bucket_state_name(bucket->row.state)),
+                        expected);
+}
+
+// One database follows each export, one starts from the last, and one is a copy from before the bug came
+// back.
+static void an_import_follows_a_bug_that_comes_back_on_the_same_version(void **state) {
+    static const char *const STORY[] = {"fixed", "fixed new", "fixed new fixed", "fixed new fixed new"};
+    Fixture *f = *state;
+    BucketId id = fixture_add(f, f->store, "neg", 9);
+    Store *follower = fixture_open(f, "follower"), *late = fixture_open(f, "late"),
+          *stale = fixture_open(f, "stale");
+    for (size_t i = 0; i < COUNT_OF(STORY); i++) {
+        MUST(store_set_fixed(f->store, id.text, i % 2 == 0, NULL, NULL, &f->error));
+        export_all(f, f->store, "out");
+        export_all(f, f->store, STORY[i]);
+        import(f, follower, "out");
+        expect_states(f, follower, id, STORY[i]);
+        if (i == 0)
+            merge(f, stale, f->store);
+    }
+    const char *whole = STORY[COUNT_OF(STORY) - 1];
+    export_all(f, stale, "out");
+    import(f, late, "out");
+    merge(f, late, stale);
+    for (size_t i = 0; i < COUNT_OF(STORY); i++) {
+        assert_int_equal(import(f, late, STORY[i]).updated, 0);
+        import(f, f->store, STORY[i]);
+    }
+    expect_states(f, f->store, id, whole);
+    expect_states(f, late, id, whole);
+    assert_int_equal(fixture_get(f, late, id)->decided_at, fixture_get(f, f->store, id)->decided_at);
+
+    mark(f, stale, id, STATE_FIXED, "https://example.com/1");
+    import(f, stale, "out");
+    expect_states(f, stale, id, "fixed new fixed new fixed");
+    store_close(follower);
+    store_close(late);
+    store_close(stale);
+}
+
+static void an_import_takes_a_state_that_has_no_date_once(void **state) {
+    Fixture *f = *state;
+    BucketId id = fixture_add(f, f->store, "neg", 9);
+    mark(f, f->store, id, STATE_CONFIRMED, NULL);
+    Bucket edited = *fixture_get(f, f->store, id), old = edited;
+    edited.row.state = STATE_REPORTED;
+    old.row.state = STATE_FIXED;
+    old.decided_at = 0;
+    Bucket *const findings[] = {&edited, &old, &edited, &old};
+    for (size_t i = 0; i < COUNT_OF(findings); i++)
+        MUST(store_import(f->store, &(BucketList){findings[i], 1, 1}, &(MergeSummary){0}, &f->error));
+    expect_states(f, f->store, id, "confirmed reported fixed");
+}
+
 static void an_import_joins_by_experiment_and_keeps_a_split(void **state) {
     Fixture *f = *state;
     BucketId id = add_signed(f, f->store, "neg", "link a\n");
@@ -351,6 +411,8 @@ int main(void) {
         FIXTURE_TEST(a_split_outlasts_merges_until_it_is_joined_again),
         FIXTURE_TEST(a_merge_joins_only_what_an_experiment_ties),
         FIXTURE_TEST(an_import_counts_each_hit_and_note_once),
+        FIXTURE_TEST(an_import_follows_a_bug_that_comes_back_on_the_same_version),
+        FIXTURE_TEST(an_import_takes_a_state_that_has_no_date_once),
         FIXTURE_TEST(an_import_joins_by_experiment_and_keeps_a_split),
         FIXTURE_TEST(random_regrouping_loses_no_case_or_hit_in_either_direction),
     };

@@ -87,6 +87,12 @@ BucketCounts bucket_counts(const BucketRowList *rows) {
     return counts;
 }
 
+BucketDecision bucket_decision(const Bucket *bucket) {
+    const BucketRow *row = &bucket->row;
+    return (BucketDecision){bucket->decided_at / MICROS, row->state, row->link, row->duplicate_of,
+                            bucket->decided_at};
+}
+
 bool decision_is(const BucketDecision *decision, const BucketRow *row) {
     return decision->state == row->state && strcmp(decision->link, row->link) == 0 &&
            strcmp(decision->duplicate_of.text, row->duplicate_of.text) == 0;

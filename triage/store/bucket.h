@@ -11,6 +11,7 @@
 enum { BUCKET_ID_LENGTH = 12, BUCKET_MOST_SAMPLES = 5 };
 // Beyond this, a bucket gains only cases that behave unlike the rest.
 enum { BUCKET_MOST_CASES = 8 };
+enum { MICROS = 1000000 };
 
 // Lower-case hex digits; "" for none.
 typedef struct {
@@ -119,7 +120,9 @@ typedef struct {
     const char *punning;                 // "", "strict" or "idiom"
     StringList well_defined;             // why, a sentence each
     double time_limit;                   // for a hang: the seconds that it outlasted
-    const char *library;                 // the compiler's file on the machine that found it; never published
+    // On the machine that found it, and never published: the compiler's file, and that of the OpenCL runtime
+    // that built its SPIR-V.
+    const char *library, *icd;
     // For its report: see triage/briefing.h. A "change" is a short diff of the kernel.
     WordList float_words; // those of the wrong words that hold a float
     const char *llvm;     // the version inside the compiler
@@ -144,6 +147,7 @@ typedef struct {
     BucketState state;
     const char *link;
     BucketId duplicate_of;
+    int64_t decided_at; // `when` in microseconds, by which its copies are known; 0 if an export did not say
 } BucketDecision;
 
 bool decision_is(const BucketDecision *decision, const BucketRow *row);
@@ -171,6 +175,7 @@ struct Bucket {
     LIST_OF(BucketNote) notes;           // kept: oldest first
     StringList removed_notes;            // kept: their digests
     LIST_OF(BucketDecision) history;     // kept: decisions that were replaced, oldest first
+    int64_t decided_at;                  // kept: of its state and link, as in a BucketDecision
     BucketList others;                   // kept: its other cases, the best first
     StringList absorbed;                 // kept: IDs of buckets that have joined it
     StringList apart;                    // kept: IDs of buckets that it was split from, or into
@@ -178,6 +183,9 @@ struct Bucket {
 
 // A hash of its kernel, its setup and how it fails there.
 BucketId bucket_case_id(const Bucket *one);
+
+// Its state and link now.
+BucketDecision bucket_decision(const Bucket *bucket);
 
 // Waiting to be reduced: not reduced, and open.
 bool bucket_is_pending(const BucketRow *row);

@@ -52,17 +52,12 @@ const Field RELATION_FIELDS[] = {
 };
 
 static const Field BRIEFING_FIELDS[] = {
-    FIELD(BucketCase, library, TEXT),
-    FIELD(BucketCase, float_words, NUMBERS),
-    FIELD(BucketCase, llvm, TEXT),
-    FIELD(BucketCase, offline, TEXT),
-    FIELD(BucketCase, offline_fails, BOOL),
-    FIELD(BucketCase, plain_source, TEXT),
-    FIELD(BucketCase, plain_change, TEXT),
-    FIELD(BucketCase, workaround, TEXT),
-    FIELD(BucketCase, workaround_change, TEXT),
-    FIELD(BucketCase, comparison, TEXT),
-    {0},
+    FIELD(BucketCase, library, TEXT),        FIELD(BucketCase, icd, TEXT),
+    FIELD(BucketCase, float_words, NUMBERS), FIELD(BucketCase, llvm, TEXT),
+    FIELD(BucketCase, offline, TEXT),        FIELD(BucketCase, offline_fails, BOOL),
+    FIELD(BucketCase, plain_source, TEXT),   FIELD(BucketCase, plain_change, TEXT),
+    FIELD(BucketCase, workaround, TEXT),     FIELD(BucketCase, workaround_change, TEXT),
+    FIELD(BucketCase, comparison, TEXT),     {0},
 };
 
 static const Field KERNEL_FIELDS[] = {
@@ -109,11 +104,9 @@ static const Field RESULT_FIELDS[] = {
 };
 
 static const Field HISTORY_FIELDS[] = {
-    FIELD(BucketDecision, when, I64),
-    FIELD(BucketDecision, state, STATE),
-    FIELD(BucketDecision, link, TEXT),
-    FIELD(BucketDecision, duplicate_of, ID),
-    {0},
+    FIELD(BucketDecision, when, I64),       FIELD(BucketDecision, state, STATE),
+    FIELD(BucketDecision, link, TEXT),      FIELD(BucketDecision, duplicate_of, ID),
+    FIELD(BucketDecision, decided_at, I64), {0},
 };
 
 // What a case has beside its row.
@@ -137,6 +130,7 @@ static const Field BUCKET_FIELDS[] = {
     FIELDS_OF(SIGNED_FIELDS),
     FIELDS_OF(RELATION_FIELDS),
     FIELD(Bucket, removed_notes, TEXTS),
+    FIELD(Bucket, decided_at, I64),
     FIELD_LIST_OF(Bucket, history, HISTORY_FIELDS),
     FIELD_LIST_OF(Bucket, others, OTHER_CASE_FIELDS),
     {0},

@@ -179,6 +179,7 @@ bool history_read(Arena *arena, const json_t *record, Bucket *bucket, Error *err
             LIST_INSERT(arena, &bucket->removed_notes, 0, arena_strdup(arena, digest));
         }
     }
+    bucket->decided_at = json_integer_at(json_object_get(record, "decision"), "stamp");
     const json_t *changes = json_object_get(record, "history");
     json_t *so_far = json_checked(json_object());
     bool ok = true;
@@ -187,8 +188,8 @@ bool history_read(Arena *arena, const json_t *record, Bucket *bucket, Error *err
         ok = json_object_update(so_far, json_array_get(changes, i)) == 0
                  ? fields_read(arena, so_far, DECISION_FIELDS, &row, error)
                  : FAIL(error, "a change of state is not an object");
-        BucketDecision decision = {json_integer_at(so_far, "stamp") / MICROS, row.state, row.link,
-                                   row.duplicate_of};
+        BucketDecision decision =
+            bucket_decision(&(Bucket){row, .decided_at = json_integer_at(so_far, "stamp")});
         if (ok &&
             !(bucket->history.count && decision_is(&bucket->history.items[bucket->history.count - 1], &row)))
             LIST_PUSH(arena, &bucket->history, decision);

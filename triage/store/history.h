@@ -9,7 +9,7 @@
 #include "triage/store/store.h"
 
 // Stamps are microseconds since 1970.
-enum { MICROS = 1000000 };
+
 // The time, but later than `stamp` whatever the clock does.
 int64_t stamp_after(int64_t stamp);
 // The stamp of that second, plus `rank`.
@@ -29,5 +29,5 @@ void history_mark(json_t *record, const Mark *mark, int64_t stamp);
 void history_join(json_t *record, const json_t *other, const char *row);
 // A finding's notes have lost their stamps. In a join, each gives way to the note that it was made from.
 void history_import_notes(json_t *record, const Bucket *finding);
-// Appends the decisions that have been replaced to the bucket's history.
+// Dates the bucket's decision, and appends those that have been replaced to its history.
 bool history_read(Arena *arena, const json_t *record, Bucket *bucket, Error *error);

@@ -25,29 +25,46 @@ static json_t *example_of(Txn *txn, const Bucket *one) {
     return txn_own(txn, fields_write(json_object(), CASE_FIELDS, &one->example));
 }
 
-static void decide(json_t *record, const BucketDecision *decision, int64_t stamp) {
-    Mark mark = {.set_state = true,
-                 .state = decision->state,
-                 .duplicate_of = decision->duplicate_of.text,
-                 .link = decision->link};
+// Like any change, it holds only what it set, so that a link from elsewhere outlasts a change of state.
+static void decide(json_t *record, const BucketDecision *before, const BucketDecision *after, int64_t stamp) {
+    bool sets_link = strcmp(before->link, after->link) != 0;
+    Mark mark = {.set_state = !sets_link || before->state != after->state ||
+                              strcmp(before->duplicate_of.text, after->duplicate_of.text) != 0,
+                 .state = after->state,
+                 .duplicate_of = after->duplicate_of.text,
+                 .link = sets_link ? after->link : NULL};
     history_mark(record, &mark, stamp);
 }
 
-static void restore_decisions(json_t *record, const Bucket *finding) {
-    const BucketRow *row = &finding->row;
-    int64_t stamp = stamp_at(row->first_seen, 0);
-    LIST_EACH(old, &finding->history) {
-        stamp = MAX_OF(stamp + 1, stamp_at(old->when, 0));
-        decide(record, old, stamp);
-    }
-    if (finding->history.count || *row->link || row->state != record_state(record))
-        decide(record, &(BucketDecision){0, row->state, row->link, row->duplicate_of}, stamp + 1);
+static bool was_decided_at(const Bucket *bucket, int64_t stamp) {
+    LIST_EACH(old, &bucket->history)
+        if (old->decided_at == stamp)
+            return true;
+    return bucket->decided_at == stamp;
 }
 
-// What the bucket has been given before is no news, even if it has been replaced since.
+// Gives the record the decisions that `known`, which may be NULL, lacks. Returns whether the last is one.
+static bool restore_decisions(json_t *record, const Bucket *finding, const Bucket *known) {
+    BucketDecision before = {.state = record_state(record), .link = ""}, last = bucket_decision(finding);
+    int64_t stamp = last.decided_at ? 0 : stamp_at(finding->row.first_seen, 0);
+    bool is_news = finding->history.count || !decision_is(&before, &finding->row);
+    for (size_t i = 0, count = finding->history.count + is_news; i < count; i++) {
+        const BucketDecision *each = i < finding->history.count ? &finding->history.items[i] : &last;
+        int64_t own = stamp_at(each->when, (size_t)(MAX_OF(each->decided_at, 0) % MICROS));
+        stamp = MAX_OF(stamp + 1, own);
+        is_news = !known || !was_decided_at(known, stamp);
+        if (is_news)
+            decide(record, &before, each, stamp);
+        before = *each;
+    }
+    return is_news;
+}
+
+// For a state or link with no date of its own: an old export's, or one that was typed into the file. What the
+// bucket has been given before is no news, even if it has been replaced since.
 static void offer_decision(json_t *record, const Bucket *finding, const Bucket *known, int64_t stamp) {
     const BucketRow *row = &finding->row;
-    BucketDecision now = {0, known->row.state, known->row.link, known->row.duplicate_of}, wanted = now;
+    BucketDecision now = bucket_decision(known), wanted = now;
     bool had_state = false, had_link = !*row->link;
     for (size_t i = 0; i <= known->history.count; i++) {
         const BucketDecision *old = i < known->history.count ? &known->history.items[i] : &now;
@@ -55,10 +72,10 @@ static void offer_decision(json_t *record, const Bucket *finding, const Bucket *
         had_link |= strcmp(old->link, row->link) == 0;
     }
     if (!had_state && !state_is_step_back(now.state, row->state))
-        wanted = (BucketDecision){0, row->state, now.link, row->duplicate_of};
+        wanted = bucket_decision(finding);
     wanted.link = had_link ? now.link : row->link;
     if (!decision_is(&wanted, &known->row))
-        decide(record, &wanted, stamp);
+        decide(record, &now, &wanted, stamp);
 }
 
 static void restore_hits(json_t *record, const Bucket *finding, const json_t *known) {
@@ -124,10 +141,9 @@ static void restore(Txn *ours, Txn *theirs, const Bucket *finding, const BucketL
     BucketId home = catalog_follow(ours, id);
     json_t *present = txn_get(ours, TABLE_BUCKET, home.text);
     const Bucket *known = present ? catalog_read(ours, &ours->arena, home.text, present) : NULL;
-    if (known)
-        offer_decision(record, finding, known, history_stamp(present) + 1);
-    else
-        restore_decisions(record, finding);
+    bool is_dated = !known || finding->decided_at;
+    if (!(is_dated && restore_decisions(record, finding, known)) && known)
+        offer_decision(record, finding, known, MAX_OF(history_stamp(present), history_stamp(record)) + 1);
     history_import_notes(record, finding);
     // The hits of one that has joined another are among that one's.
     if (!is_absorbed(id, findings))

@@ -88,41 +88,55 @@ bool state_is_step_back(BucketState from, BucketState to) {
            (to == STATE_FLAKY && from != STATE_NEW) || (to == STATE_REPORTED && from == STATE_FIXED);
 }
 
-static void remember(Arena *arena, Bucket *joined, const BucketDecision *decision, bool at_any_time) {
-    BucketRow row = {
-        .state = decision->state, .link = decision->link, .duplicate_of = decision->duplicate_of};
+// A decision with no date is known by what it says.
+static bool is_copy(const BucketDecision *a, const BucketDecision *b) {
+    BucketRow row = {.state = b->state, .link = b->link, .duplicate_of = b->duplicate_of};
+    return decision_is(a, &row) && (!a->decided_at || !b->decided_at || a->decided_at == b->decided_at);
+}
+
+static void remember(Arena *arena, Bucket *joined, const BucketDecision *decision) {
+    size_t at = joined->history.count;
     LIST_EACH(known, &joined->history)
-        if (decision_is(known, &row) && (at_any_time || known->when == decision->when))
+        if (is_copy(known, decision))
             return;
-    LIST_PUSH(arena, &joined->history, *decision);
+    while (at > 0 && decision->decided_at && joined->history.items[at - 1].decided_at > decision->decided_at)
+        at--;
+    LIST_INSERT(arena, &joined->history, at, *decision);
 }
 
-// A finding does not say when it got its state, so its last hit stands in for that.
-static void join_history(Arena *arena, Bucket *joined, const Bucket *side) {
-    LIST_EACH(decision, &side->history)
-        remember(arena, joined, decision, false);
-    const BucketRow *row = &side->row;
-    BucketDecision last = {row->last_seen, row->state, row->link, row->duplicate_of};
-    if (!decision_is(&last, &joined->row) && (row->state != STATE_NEW || *row->link))
-        remember(arena, joined, &last, true);
+static void join_history(Arena *arena, Bucket *joined, const Bucket *older, const Bucket *newer) {
+    const Bucket *const sides[] = {older, newer};
+    memset(&joined->history, 0, sizeof joined->history);
+    for (size_t i = 0; i < COUNT_OF(sides); i++)
+        LIST_EACH(decision, &sides[i]->history)
+            remember(arena, joined, decision);
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        BucketDecision last = bucket_decision(sides[i]);
+        last.when = last.when ? last.when : sides[i]->row.last_seen;
+        if (!decision_is(&last, &joined->row) && (last.state != STATE_NEW || *last.link))
+            remember(arena, joined, &last);
+    }
 }
 
-static size_t closings_undone(const Bucket *bucket) {
-    size_t count = 0;
+// A rebuild brings a bug back with no new version, so only the history tells that from a stale copy.
+static bool has_reopened(const Bucket *bucket, const Bucket *fixed) {
     LIST_EACH(decision, &bucket->history)
-        count += decision->state == STATE_FIXED;
-    return count;
+        if (decision->state == STATE_FIXED && fixed->row.state == STATE_FIXED &&
+            bucket->decided_at > fixed->decided_at && bucket_state_is_open(bucket->row.state))
+            return true;
+    return false;
 }
 
 static void join_decisions(Bucket *joined, const Bucket *older, const Bucket *newer) {
-    // A rebuild brings a bug back with no new version, so only the history tells that from a stale copy.
-    bool is_reopened = older->row.state == STATE_FIXED && closings_undone(newer) > closings_undone(older);
-    const BucketRow *decided =
-        !is_reopened && state_is_step_back(older->row.state, newer->row.state) ? &older->row : &newer->row;
-    joined->row.state = decided->state;
-    joined->row.duplicate_of = decided->duplicate_of;
+    bool stays = has_reopened(older, newer) ||
+                 (state_is_step_back(older->row.state, newer->row.state) && !has_reopened(newer, older));
+    const Bucket *decided = stays ? older : newer, *other = stays ? newer : older;
+    joined->row.state = decided->row.state;
+    joined->row.duplicate_of = decided->row.duplicate_of;
     joined->row.link = *newer->row.link ? newer->row.link : older->row.link;
-    if (decided == &older->row ? bucket_has_returned(older, newer) : bucket_has_returned(newer, older))
+    joined->decided_at =
+        MAX_OF(decided->decided_at, other->row.state == decided->row.state ? other->decided_at : 0);
+    if (bucket_has_returned(decided, other))
         joined->row.state = bucket_reopened_state(joined->row.link);
 }
 
@@ -184,9 +198,7 @@ Bucket bucket_join(Arena *arena, const Bucket *older, const Bucket *newer) {
     joined.samples = join_texts(arena, &older->samples, &newer->samples, BUCKET_MOST_SAMPLES);
     join_notes(arena, &joined, older, newer);
     join_decisions(&joined, older, newer);
-    memset(&joined.history, 0, sizeof joined.history);
-    join_history(arena, &joined, older);
-    join_history(arena, &joined, newer);
+    join_history(arena, &joined, older, newer);
     versions_join(&joined, older);
     versions_join(&joined, newer);
     versions_derive(&joined);

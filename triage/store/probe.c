@@ -30,7 +30,8 @@ Checksum value_stored_checksum(MDB_val value) {
 
 bool value_is_whole(MDB_val key, MDB_val value) {
     return value.mv_size >= sizeof(Checksum) &&
-           value_stored_checksum(value) == value_checksum(key, value.mv_data, value.mv_size - sizeof(Checksum));
+           value_stored_checksum(value) ==
+               value_checksum(key, value.mv_data, value.mv_size - sizeof(Checksum));
 }
 
 // The rest runs in the child, which frees nothing.

@@ -24,7 +24,7 @@ static void join_decisions(Txn *txn, json_t *record, const json_t *other, const 
         (bucket_state_is_open(taken.state) &&
          (own.state == STATE_FLAKY || (bucket_state_is_open(own.state) && own.state < taken.state)));
     const BucketRow *decided = gives_way ? &taken : &own;
-    BucketDecision wanted = {0, decided->state, link, decided->duplicate_of};
+    BucketDecision wanted = {.state = decided->state, .link = link, .duplicate_of = decided->duplicate_of};
     if (own.state == STATE_FIXED && bucket_state_is_open(taken.state))
         wanted.state = bucket_reopened_state(link);
     Mark mark = {
