@@ -51,6 +51,7 @@ static BucketCase evidence_case(Arena *arena, const TrialSetup *setup, const Tri
         .punning = evaluation_tier(&evaluation, language),
         .well_defined = definedness_of_kernel(arena, kernel, &evaluation, language),
         .library = setup->job.target->library,
+        .icd = setup->job.target->runtime ? setup->job.target->runtime->library : "",
     };
     buffer_free(&ir);
     Job job = setup->job;

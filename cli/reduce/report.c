@@ -58,6 +58,7 @@ static BucketCase case_of(const Reduction *reduction, const TrialSetup *setup, c
         .compile_line = lines.compile,
         .run_line = lines.run,
         .library = setup->job.target->library,
+        .icd = setup->job.target->runtime ? setup->job.target->runtime->library : "",
         .time_limit = trial->verdict == VERDICT_COMPILER_HANG ? trial->compile_seconds
                       : trial->verdict == VERDICT_KERNEL_HANG ? trial->run_seconds
                                                               : 0};

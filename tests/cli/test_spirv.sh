@@ -49,4 +49,17 @@ test_one_vendors_runtimes_leave_the_blame_undecided() {
     expect_in_file unwrapped "undecided whether the front end or the runtime"
 }
 
+test_a_reports_commands_name_the_runtime() {
+    need_standin
+    describe
+    printf '%s\n' 'lanesmith-ir 1' 'block 1' 'in[1][1] { 3 }' 'out[1][1]' \
+        'kernel { out[$global][0] = popcount(in[$global][0]) }' >a.ir
+    export STANDIN_ICD_IL=SPIR-V_1.2 STANDIN_ICD_CRASH='// expect'
+    expect_status 0 lanesmith reduce a.ir --compiler my.ini --icd "${STANDIN[1]}" --target cmd --out out
+    cd out/*/
+    expect_in_file report.md "OCL_ICD_VENDORS=$(realpath "${STANDIN[1]}") sh repro.sh"
+    expect_status 1 sh -c "$(grep '^lanesmith run' report.md) --json"
+    expect_json 'map(.observed) == ["compiler-crash"]'
+}
+
 run_tests

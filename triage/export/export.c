@@ -64,7 +64,7 @@ static const char *without_folders(Arena *arena, const char *log) {
 }
 
 static void forget_machine(Arena *arena, Bucket *bucket) {
-    bucket->example.library = "";
+    bucket->example.library = bucket->example.icd = "";
     bucket->example.log = without_folders(arena, bucket->example.log);
 }
 

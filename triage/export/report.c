@@ -256,7 +256,7 @@ static void append_workaround(Arena *arena, Buffer *out, const Bucket *bucket) {
 }
 
 static void append_argument(Buffer *out, const char *flag, const char *value) {
-    if (!*value)
+    if (!has(value))
         return;
     buffer_printf(out, " %s ", flag);
     text_append_shell_word(out, value);
@@ -268,6 +268,7 @@ void report_run_command(const Bucket *bucket, Buffer *out) {
     const Setup *setup = leading_setup(bucket);
     buffer_printf(out, "lanesmith run %s", kernel_file_of(bucket));
     append_argument(out, harness->flag, sighting.library);
+    append_argument(out, "--icd", bucket->example.icd);
     append_argument(out, "--target", setup->target);
     // But for a command, the kernel file holds the level's options.
     append_argument(out, "--level", harness->includes ? "default" : setup->level);
@@ -298,11 +299,13 @@ static void append_local_steps(Arena *arena, Buffer *out, const Bucket *bucket) 
     Sighting sighting = sighting_of(bucket);
     const Harness *harness = harness_for(&sighting);
     Buffer lines = {0};
-    if (*sighting.library && harness->variable) {
-        append_wrapper(arena, &lines, sighting.library);
-        buffer_printf(&lines, "%s=", harness->variable);
-        text_append_shell_word(&lines, sighting.library);
-        buffer_puts(&lines, " ./repro\n");
+    bool has_icd = has(bucket->example.icd);
+    const char *library = has_icd ? bucket->example.icd : sighting.library;
+    if (*library && (has_icd || harness->variable)) {
+        append_wrapper(arena, &lines, library);
+        buffer_printf(&lines, "%s=", has_icd ? "OCL_ICD_VENDORS" : harness->variable);
+        text_append_shell_word(&lines, library);
+        buffer_printf(&lines, " %s\n", has_icd ? harness->command : "./repro");
     }
     report_run_command(bucket, &lines);
     if (*sighting.library)
@@ -311,7 +314,7 @@ static void append_local_steps(Arena *arena, Buffer *out, const Bucket *bucket) 
         buffer_printf(out, "With Lanesmith, where `%s PATH` selects a compiler that it does not find:\n\n",
                       harness->flag);
     markdown_block(out, "sh", buffer_take(&lines, arena));
-    if (runs_spirv(bucket))
+    if (runs_spirv(bucket) && !has_icd)
         buffer_puts(out, "Add `--icd FILE` if Lanesmith does not find that OpenCL runtime by itself.\n\n");
 }
 
