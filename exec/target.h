@@ -72,6 +72,7 @@ struct Target {
     size_t max_shared;      // bytes of shared (local) memory a group
     bool interpreted;       // results come from Lanesmith's interpreter, and are weaker evidence
     bool only_compiles;     // it runs nothing, so a pass says nothing of results
+    bool lacks_headers;     // those of its language, which ordinary source takes for granted
     bool is_gpu;
     bool is_cpu; // kernels run in the worker's own memory, where a stray access crashes only by luck
     const Level *levels;

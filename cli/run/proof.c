@@ -3,7 +3,6 @@
 // a line.
 #include "cli/run/variations.h"
 
-#include "exec/command_lines.h"
 #include "util/text.h"
 
 const char *blame_name(Blame blame) {
@@ -130,13 +129,6 @@ static const char *first_error(const Table *table, const Row *row) {
     return row->result.detail;
 }
 
-// Such a compiler refuses ordinary source, which takes the language's headers for granted.
-static bool lacks_headers(const Table *table, const Row *row) {
-    Job job = case_job(table->arena, &table->test, (Job){.target = row->target, .level = row->level});
-    const char *line = job_command_lines(table->arena, &job).compile;
-    return strstr(line, " -nogpuinc") || strstr(line, " -nocudainc");
-}
-
 static void judge_refusals(Table *table) {
     const Row *unproved = NULL, *before = NULL;
     LIST_EACH(row, &table->rows) {
@@ -161,7 +153,7 @@ static void judge_refusals(Table *table) {
         return;
     if (is_unlinked(table))
         table->mistake = first_error(table, unproved);
-    else if (lacks_headers(table, unproved))
+    else if (unproved->target->lacks_headers)
         DOUBT(table,
               "missing headers: %s compiles without those of its language, so try one that has them: %s",
               unproved->target->name, first_error(table, unproved));

@@ -103,6 +103,7 @@ static void apply_options(Arena *arena, Target *target, const char *options) {
     const Compiler *compiler = target->own;
     if (words_mention(&compiler->description.compile, "{arch}"))
         ptx_apply_arch(arena, target, options);
+    target->lacks_headers |= strstr(options, "-nogpuinc") || strstr(options, "-nocudainc");
     // An optimiser may rightly add what looks undefined.
     if (strstr(options, "dopt") || strstr(arena_format(arena, " %s", options), " -O"))
         target->checker = (Checker){0};

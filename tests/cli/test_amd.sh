@@ -32,13 +32,17 @@ test_each_language_has_its_keys_and_targets() {
     expect_stderr "two.ini:7: cuda is not one of its languages"
 }
 
-test_what_an_old_clang_lacks_costs_a_note() {
+test_an_old_clang_may_lack_an_architecture_but_not_a_language() {
     install_clang '[[ $* =~ gfx(90a|1100) ]] || { echo "error: invalid target ID" >&2; exit 1; }
         [[ $* != *"-x cl"* || -d $HIP_DEVICE_LIB_PATH ]] || { echo "error: no device library" >&2; exit 1; }'
     unset HIP_DEVICE_LIB_PATH
-    expect_status 0 lanesmith devices --compiler clang-amdgpu --target cmd
+    write_ir 'in[$global][0]'
+    expect_status 3 lanesmith run a.ir --compiler clang-amdgpu --target cmd
+    expect_stderr "cannot test clang-amdgpu-cl: it cannot compile a trivial kernel: error: no device library; --lang"
+    expect_status 3 lanesmith fuzz --compiler clang-amdgpu --target cmd --arch gfx90a --time 1s
+    expect_status 0 lanesmith run a.ir --compiler clang-amdgpu --target cmd:clang-amdgpu-hip --level default
+    expect_status 0 lanesmith devices --compiler clang-amdgpu --target cmd --lang hip
     expect_stderr "skipped clang-amdgpu-hip 9.1 for gfx950, gfx1030, gfx1201: error: invalid target ID"
-    expect_stderr "no device library"
     expect_equal "$(grep -E '^cmd|^  lacks' "$STDOUT" | xargs)" \
         "cmd:clang-amdgpu-hip-9.1:gfx90a cmd:clang-amdgpu-hip-9.1:gfx1100 lacks sdot4"
     mkdir -p lib/amdgcn/bitcode

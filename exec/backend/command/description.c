@@ -399,7 +399,8 @@ bool description_read(Arena *arena, const char *path, const TargetQuery *query, 
         each.levels.items = arena_copy(arena, common.levels.items, common.levels.count, sizeof(Level));
         if (!read_keys(arena, given[language], start, query, &each, error))
             return false;
-        if (languages != 1U << language) {
+        each.has_siblings = languages != 1U << language;
+        if (each.has_siblings) {
             each.family = each.family ? each.family : each.name;
             each.name = arena_format(arena, "%s-%s", each.name, language_name(language));
         }

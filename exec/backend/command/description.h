@@ -12,6 +12,7 @@ typedef struct {
     uint64_t hash; // of what it says
     const char *name, *family, *stage;
     Language language;
+    bool has_siblings; // the file has other languages too
     Output output;
     StringList version, compile, run;                       // words; only `compile` always has some
     const char *pass_limit, *unfused, *lacks;               // or NULL

@@ -120,7 +120,9 @@ bool candidate_refuse(Discovery *discovery, const Candidate *candidate, const ch
         return true;
     }
     discovery->cannot_test = true;
-    return DISCOVERY_REFUSE(discovery, candidate->given, "cannot test %s: %s", name, cause);
+    return DISCOVERY_REFUSE(
+        discovery, candidate->given, "cannot test %s: %s%s", name, cause,
+        candidate->compiler.description.has_siblings ? "; --lang chooses among its languages" : "");
 }
 
 static const char *shipped_path(Arena *arena, const TargetQuery *query, const char *name) {

@@ -200,26 +200,14 @@ static bool fits_gpu(const Description *description, const char *arch, const Dev
                                                                                : true);
 }
 
-// Whether the file's compiler passed the trivial kernel in any language: for `arch`, or if that is NULL for
-// any.
-static bool compiles_any(const Discovery *discovery, const Candidate *candidate, const char *arch) {
-    LIST_EACH(probe, &discovery->probes) {
-        const Candidate *other = probe->type == &command_worker ? probe->context : NULL;
-        if (!other || other->compiler.description.path != candidate->compiler.description.path ||
-            strcmp(other->compiler.files.items[0], candidate->compiler.files.items[0]) != 0)
-            continue;
-        size_t i = (size_t)(probe - discovery->probes.items) - other->first_probe - ASK_FIRST_ARCH;
-        if (i < other->archs.count && reply_passed(&probe->answer.reply) &&
-            (!arch || strcmp(arch, other->archs.items[i]) == 0))
-            return true;
-    }
-    return false;
-}
-
-// A shipped description is for all releases of its compiler, and an old one lacks some of what it lists.
-static bool may_skip(const Discovery *discovery, const Candidate *candidate, const char *arch) {
-    bool is_users = candidate->archs.items != candidate->compiler.description.archs.items;
-    return candidate->is_shipped && compiles_any(discovery, candidate, is_users ? arch : NULL);
+// A shipped description is for all releases of its compiler, and an old one lacks some of the architectures
+// that it lists.
+static bool may_skip(const Candidate *candidate, const Probe *probes) {
+    bool compiles_any = false;
+    for (size_t i = 0; i < candidate->archs.count; i++)
+        compiles_any |= reply_passed(&probes[ASK_FIRST_ARCH + i].answer.reply);
+    return compiles_any && candidate->is_shipped &&
+           candidate->archs.items == candidate->compiler.description.archs.items;
 }
 
 static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
@@ -245,6 +233,8 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
         .max_extent = {0, 0, is_cuda ? 64 : 0},
         .max_shared = description->max_shared ? description->max_shared : (is_cuda ? 48 : 32) << 10,
         .lacks = description->lacks,
+        .lacks_headers = strings_hold(&description->compile, "-nogpuinc") ||
+                         strings_hold(&description->compile, "-nocudainc"),
         .batch = description->batch,
         .levels = description->levels.items,
         .level_count = description->levels.count,
@@ -269,7 +259,7 @@ static bool add_targets_of(Discovery *discovery, Candidate *candidate) {
                                     arena_format(arena, "it cannot run a trivial kernel: %s: %.*s", cause,
                                                  (int)strcspn(log_of(&probes[ASK_FIRST_ARCH + i]), "\n"),
                                                  log_of(&probes[ASK_FIRST_ARCH + i])));
-        if (!reply_passed(&answer->reply) && may_skip(discovery, candidate, candidate->archs.items[i])) {
+        if (!reply_passed(&answer->reply) && may_skip(candidate, probes)) {
             LIST_PUSH(arena, &skipped, candidate->archs.items[i]);
             why_skipped = why_skipped ? why_skipped : cause;
             continue;
