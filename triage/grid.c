@@ -1,5 +1,6 @@
 #include "triage/grid.h"
 
+#include "exec/backend/harness/harness.h"
 #include "exec/command_lines.h"
 #include "gen/features.h"
 #include "triage/evidence.h"
@@ -57,7 +58,11 @@ static TrialSetupList choose_setups(Arena *arena, const Compilers *compilers, co
 
 // Whether a command's description has lost a flag that the bug was found with. Its pass would show no fix.
 static bool lacks_a_flag(Arena *arena, const Bucket *bucket, const TrialSetup *setup, const Trial *trial) {
+    // Another architecture is not a lost flag.
+    Target home = *setup->job.target;
+    home.arch = harness_command_arch(arena, bucket->example.setup.target);
     Job job = setup->job;
+    job.target = &home;
     job.options = trial->options ? trial->options : "";
     job.launch = &trial->of.launch;
     const char *line = job_command_lines(arena, &job).compile;

@@ -230,6 +230,19 @@ test_a_pass_without_a_flag_of_the_failure_is_no_fix() {
     expect_stderr "is a folder"
 }
 
+test_a_retest_records_a_pass_on_another_architecture() {
+    describe object 'version = echo 1.0' 'arch = sm_80'
+    sed -i '/^compile/s/$/ --for={arch}/' my.ini
+    script cc '[ "$3" != --for=sm_80 ] || ! grep -q __popc "$1" || kill -ABRT $$'
+    printf '%s\n' 'lanesmith-ir 1' 'block 1' 'in[1][1] { 3 }' 'out[1][1]' \
+        'kernel { out[$global][0] = popcount(in[$global][0]) }' >a.ir
+    expect_status 0 lanesmith reduce a.ir "${MINE[@]}" --out out
+    expect_status 0 lanesmith import out --db db
+    expect_status 0 lanesmith retest "${MINE[@]}" --db db --arch 80 --arch 90
+    expect_status 0 lanesmith show "$(basename out/*/)" --db db --json
+    expect_json '[.results[] | .target[-5:] + " " + .verdict] == ["sm_80 compiler-crash", "sm_90 pass"]'
+}
+
 test_nvcc_reaches_a_gpu_at_every_level() {
     need_target cmd:nvcc
     describe object
