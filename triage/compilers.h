@@ -9,7 +9,7 @@ typedef struct {
     const TargetSet *targets;
     StringList levels;               // the names of those to use; empty for all
     const char *options;             // the user's
-    double compile_limit, run_limit; // the pool's, which a hang is measured by
+    double compile_limit, run_limit; // the pool's, which a hang is measured by; never 0
 } Compilers;
 
 // Whether a bucket's kernel still shows its bug.
@@ -27,7 +27,8 @@ Trial setup_try(Arena *arena, const TrialSetup *setup, const Kernel *kernel, con
 double trial_seconds(const Trial *trial);
 // The CPU time of a compile: the pool's mean, within bounds, since hangs push it up.
 double setup_usual_seconds(const TrialSetup *setup);
-// The job with limits near what is normal, if a compile takes `usual_seconds`, so that a hang costs little.
+// A job from compilers_setup, with limits near what is normal, if a compile takes `usual_seconds`, so that a
+// hang costs little.
 Job job_hurried(Job job, double usual_seconds);
 
 typedef struct {

@@ -159,10 +159,6 @@ static bool judge(void *context, const Candidate *current, Candidate *const *can
     return !task->runner.trouble && !task->explained_by;
 }
 
-static double compile_limit_of(const Job *job) {
-    return job->compile_limit > 0 ? job->compile_limit : POOL_COMPILE_LIMIT;
-}
-
 // To what is normal for a kernel of this size.
 static void scale_limits(Task *task, const Kernel *kernel) {
     Job *job = &task->runner.setup.job;
@@ -213,7 +209,7 @@ static void run_reducer(Task *task) {
 static bool confirm(Task *task, Job job, Trial *trial) {
     job.fresh = true;
     if (task->first.verdict == VERDICT_COMPILER_HANG)
-        job.compile_limit = HANG_MARGIN * compile_limit_of(&job);
+        job.compile_limit *= HANG_MARGIN;
     task->is_erratic |= job.target->is_cpu && is_wrong_or_crashes(task->first.verdict);
     size_t at = task->history.count - 1;
     for (int attempt = 1;; attempt++) {
@@ -272,10 +268,9 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     diagnosis->evaluation = evaluate(arena, trial->of.kernel, NULL);
     diagnosis->lines = print_kernel(arena, trial->of.kernel, real.target->language).body_lines;
     // Not the CPU time that it took, which is next to none in a deadlock.
-    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? compile_limit_of(&real)
-                            : seen != VERDICT_KERNEL_HANG ? 0
-                            : real.run_limit > 0          ? real.run_limit
-                                                          : POOL_RUN_LIMIT;
+    diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? real.compile_limit
+                            : seen == VERDICT_KERNEL_HANG ? real.run_limit
+                                                          : 0;
     return DIAGNOSIS_SIGNED;
 }
 

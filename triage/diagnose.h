@@ -12,7 +12,7 @@ typedef struct {
 } Effort;
 
 typedef struct {
-    TrialSetup setup;     // where the kernel fails; its limits are those of the campaign
+    TrialSetup setup;     // where the kernel fails, from compilers_setup
     const Kernel *kernel; // as generated, or as last given to `improved`
     Verdict kind;
     KnownBugs known; // the reduction keeps clear of those that do not explain the failure

@@ -1,2 +1,2 @@
-lanesmith_unit_tests(lanesmith_triage)
+lanesmith_unit_tests(lanesmith_triage test_gen_support)
 add_dependencies(test_reduce_diagnose standin_nvrtc)

@@ -1,6 +1,6 @@
 // Attribution and diagnosis from end to end, against the stand-in NVRTC.
 #include "exec/discover/discover.h"
-#include "gen/text/text.h"
+#include "tests/gen/ir_text.h"
 #include "tests/unit.h"
 #include "triage/store/likeness.h"
 #include "triage/tie.h"
@@ -95,12 +95,6 @@ static Attribution attribute_with(Fixture *fixture, const char *statements) {
     Trial failure = trial_with(fixture, statements);
     assert_true(trial_failed(&failure));
     return attribute(&fixture->setup, &failure, known_of(fixture));
-}
-
-static const char *line_of(Arena *arena, const char *text, uint32_t line) {
-    while (--line)
-        text = strchr(text, '\n') + 1;
-    return arena_strndup(arena, text, strcspn(text, "\n"));
 }
 
 static Likeness likeness(Fixture *fixture, const Diagnosis *a, const Diagnosis *b) {
@@ -236,7 +230,9 @@ int main(int argc, char **argv) {
         arena_free(&fixture.arena);
         return TEST_SKIPPED;
     }
-    fixture.setup = (TrialSetup){pool_create(&(PoolSettings){.jobs = 1}, &error), {.target = targets.items}};
+    fixture.setup = (TrialSetup){
+        pool_create(&(PoolSettings){.jobs = 1}, &error),
+        {.target = targets.items, .compile_limit = POOL_COMPILE_LIMIT, .run_limit = POOL_RUN_LIMIT}};
     REQUIRE(fixture.setup.pool);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(a_bug_is_signed_and_then_recognised, &fixture),
