@@ -37,7 +37,7 @@ static void the_narrowest_evidence_decides(NO_STATE) {
         {"setting barrier\ncut a>b", "cut a>b", LIKENESS_TIED},
         {"symptom no\nstatement inline call", "symptom no\nstatement inline call\nstatement flatten if",
          LIKENESS_TIED},
-        {"setting barrier\nswitch A", "setting barrier\nswitch A\nstatement fence if", LIKENESS_TIED},
+        {"setting barrier\nswitch A", "setting barrier\nswitch A\nstatement fence if", LIKENESS_NONE},
         {"setting barrier\nswitch A", "setting barrier\nswitch A\nswitch B", LIKENESS_NONE},
         {"switch A\nswitch B", "setting barrier\nswitch A\nswitch B", LIKENESS_TIED},
         {"switch A", "setting barrier\nswitch A", LIKENESS_NONE},

@@ -139,10 +139,8 @@ static const char *tie(Arena *arena, const Behaviour *x, const Behaviour *y) {
                                                        : NULL;
     if (place && (is_plainer(x, y) || is_plainer(y, x)))
         return SAY("Both go wrong %s, and one of them needs no particular operation.", place);
-    // One switch may turn off a whole stage, so it needs more to go with it.
-    bool is_narrow = x->switches.count > 1 ? !x->operations.count && !y->operations.count
-                                           : shared(&x->setting, &y->setting) && !BOTH(statements);
-    if (BOTH(switches) && are_equal(&x->switches, &y->switches) && is_narrow)
+    // One switch may turn off a whole stage, so it takes several.
+    if (x->switches.count > 1 && are_equal(&x->switches, &y->switches) && !x->operations.count && !y->operations.count)
         return SAY("The same switches make both pass, such as %s.", x->switches.items[0]);
     // Among threads, the operations are incidental. A barrier that only one needs may just keep two parts
     // apart.
