@@ -6,11 +6,7 @@
 #include "util/text.h"
 
 bool targets_level_is_chosen(const Settings *settings, const Level *level) {
-    for (size_t i = 0; i < settings->levels.count; i++) {
-        if (strcmp(settings->levels.items[i], level->name) == 0)
-            return true;
-    }
-    return settings->levels.count == 0;
+    return !settings->levels.count || strings_hold(&settings->levels, level->name);
 }
 
 static bool check_level(const Settings *settings, const TargetSet *set, const char *name, Error *error) {

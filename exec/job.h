@@ -83,7 +83,6 @@ struct JobResult {
     Buffer code;    // the output of the stage that has one
     Buffer binary;  // of a joint job
     double compile_seconds, run_seconds; // CPU time
-    double wall_seconds;                 // without the wait for a turn
 };
 
 // The verdict, with a pass turned into VERDICT_WRONG_CODE if the output is not the `count` expected words.

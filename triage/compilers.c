@@ -1,13 +1,11 @@
 #include "triage/compilers.h"
 
+#include "util/text.h"
+
 enum { ATTEMPTS = 3, PROBE_THREADS = 2, PROBE_LOG_BYTES = 200 };
 
 bool compilers_uses_level(const Compilers *compilers, const Level *level) {
-    LIST_EACH(name, &compilers->levels) {
-        if (strcmp(*name, level->name) == 0)
-            return true;
-    }
-    return compilers->levels.count == 0;
+    return !compilers->levels.count || strings_hold(&compilers->levels, level->name);
 }
 
 TrialSetup compilers_setup(const Compilers *compilers, const Target *target, const Level *level) {

@@ -265,7 +265,6 @@ static DiagnosisStatus carry_out(Task *task, Diagnosis *diagnosis) {
     diagnosis->signature = sign(runner, arena, trial, stage, original);
     diagnosis->rate = (Rate){1, 1};
     runner_measure_rate(runner, trial, RATE_RUNS, &diagnosis->rate);
-    diagnosis->evaluation = evaluate(arena, trial->of.kernel, NULL);
     diagnosis->lines = print_kernel(arena, trial->of.kernel, real.target->language).body_lines;
     // Not the CPU time that it took, which is next to none in a deadlock.
     diagnosis->time_limit = seen == VERDICT_COMPILER_HANG ? real.compile_limit

@@ -39,11 +39,10 @@ typedef struct {
     Trouble trouble;
     Effort effort;
     const KnownBug *known;
-    Trial trial;           // of the reduced kernel, on the request's setup, in a fresh worker
-    Evaluation evaluation; // of the reduced kernel
-    uint32_t lines;        // of its body, helpers included
-    double time_limit;     // for a hang: the limit that it outlasted, in seconds
-    Rate rate;             // of the reduced kernel
+    Trial trial;       // of the reduced kernel, on the request's setup, in a fresh worker
+    uint32_t lines;    // of its body, helpers included
+    double time_limit; // for a hang: the limit that it outlasted, in seconds
+    Rate rate;         // of the reduced kernel
     Signature signature;
 } Diagnosis;
 

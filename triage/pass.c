@@ -98,7 +98,6 @@ static void bisect(Bisection *bisection, Arena *arena, Guilt *guilt) {
     guilt->pass = pass_log_name(arena, bad.trial.log, bad.limit);
     if (!*guilt->pass)
         return;
-    guilt->pass_limit = bad.limit;
     if (*good.trial.code && *bad.trial.code)
         guilt->change = code_difference(arena, good.trial.code, bad.trial.code);
 }

@@ -9,8 +9,7 @@ typedef struct {
     // "Global Value Numbering". It may only expose a later pass's bug. None is named if the case fails with
     // no pass run, if the limit is ignored, or if the result does not repeat.
     const char *pass;
-    unsigned pass_limit;     // with `pass`: the case fails at this Job.pass_limit, and not at one less
-    const char *change;      // with `pass`: a short diff of the code at those two limits
+    const char *change;      // with `pass`: a short diff of the code before and after it
     StringList switches;     // those of Stage.switches that each make the case pass
     const char *first_level; // of a stage with an off_level and no pass limit: a level's name
 } Guilt;

@@ -6,7 +6,7 @@
 // Many variants are compiled in vain, so joining them pays only where a compile's fixed cost is most of it.
 enum { ATTEMPTS = 3, LEAST_BATCH = 16 };
 
-unsigned runner_width(const Runner *runner) {
+static unsigned runner_width(const Runner *runner) {
     return runner->width && *runner->width ? *runner->width : 1;
 }
 

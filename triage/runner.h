@@ -17,7 +17,6 @@ typedef struct {
     bool joins; // variants of the failing kernel share compiles
 } Runner;
 
-unsigned runner_width(const Runner *runner);
 // For a search for variants of a failing kernel that pass. Those that do so in company are confirmed alone.
 void runner_run_all(Runner *runner, Arena *arena, const Kernel *const *kernels, Trial *trials, size_t count);
 Trial runner_run(Runner *runner, Arena *arena, const Kernel *kernel);

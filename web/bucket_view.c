@@ -5,6 +5,7 @@
 #include "triage/store/bucket_json.h"
 #include "triage/store/fields.h"
 #include "triage/store/versions.h"
+#include "util/text.h"
 
 enum { MOST_SIMILAR = 8 };
 
@@ -15,20 +16,13 @@ typedef struct {
     const char *why;
 } Likeness;
 
-static bool list_has(const StringList *list, const char *text) {
-    LIST_EACH(item, list)
-        if (strcmp(*item, text) == 0)
-            return true;
-    return false;
-}
-
 static Likeness compare(const Bucket *bucket, const BucketRow *other) {
     const BucketRow *row = &bucket->row;
     if (strcmp(row->duplicate_of.text, other->id.text) == 0)
         return (Likeness){other, 5, "the original"};
     if (strcmp(other->duplicate_of.text, row->id.text) == 0)
         return (Likeness){other, 4, "a duplicate"};
-    if (list_has(&bucket->linked, other->id.text))
+    if (strings_hold(&bucket->linked, other->id.text))
         return (Likeness){other, 3, "linked"};
     if (!row->reduced || !other->reduced || row->kind != other->kind)
         return (Likeness){0};
@@ -36,7 +30,7 @@ static Likeness compare(const Bucket *bucket, const BucketRow *other) {
         return (Likeness){other, 2, "the same title"};
     size_t shared = 0;
     LIST_EACH(operation, &row->operations)
-        shared += list_has(&other->operations, *operation);
+        shared += strings_hold(&other->operations, *operation);
     if (!shared)
         return (Likeness){0};
     double share = 2.0 * (double)shared / (double)(row->operations.count + other->operations.count);
@@ -85,7 +79,7 @@ static json_t *put_places(json_t *json, const Bucket *bucket) {
     json_t *targets = json_array_at(json, "failing_targets"), *versions = json_array_at(json, "versions");
     LIST_EACH(result, &bucket->results) {
         const Setup *setup = &result->setup;
-        if (result_fails(result) && !list_has(&failing, setup->target)) {
+        if (result_fails(result) && !strings_hold(&failing, setup->target)) {
             LIST_PUSH(&arena, &failing, setup->target);
             json_push(targets, json_of_text(setup->target));
         }

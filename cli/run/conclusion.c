@@ -1,5 +1,6 @@
 // Says what a table's rows mean. The first sentence gives the blame.
 #include "cli/run/table.h"
+#include "util/text.h"
 
 typedef struct {
     const Table *table;
@@ -11,10 +12,8 @@ typedef struct {
     LIST_PUSH((writer)->arena, &(writer)->paragraphs, arena_format((writer)->arena, __VA_ARGS__))
 
 static void add_once(Arena *arena, StringList *words, const char *word) {
-    LIST_EACH(known, words)
-        if (strcmp(*known, word) == 0)
-            return;
-    LIST_PUSH(arena, words, word);
+    if (!strings_hold(words, word))
+        LIST_PUSH(arena, words, word);
 }
 
 // "a, b and c"

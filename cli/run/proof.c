@@ -11,10 +11,8 @@ const char *blame_name(Blame blame) {
 }
 
 void table_add_doubt(Table *table, const char *doubt) {
-    LIST_EACH(known, &table->doubts)
-        if (strcmp(*known, doubt) == 0)
-            return;
-    LIST_PUSH(table->arena, &table->doubts, doubt);
+    if (!strings_hold(&table->doubts, doubt))
+        LIST_PUSH(table->arena, &table->doubts, doubt);
 }
 
 #define DOUBT(table, ...) table_add_doubt(table, arena_format((table)->arena, __VA_ARGS__))

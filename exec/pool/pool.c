@@ -157,7 +157,6 @@ void pool_run(Pool *pool, const Job *job, JobResult *result) {
     PoolStats cost = {0};
     gate_enter(&pool->gate, job->priority);
     if (!pool_cancelled(pool)) {
-        double began = clock_monotonic();
         Job own = *job;
         own.compile_limit = pool_compile_limit(pool, job);
         result->only_compiled = own.compile_only |= job->target->only_compiles;
@@ -165,7 +164,6 @@ void pool_run(Pool *pool, const Job *job, JobResult *result) {
         Steps steps = steps_begin(&pool->settings, &pool->roster, pool->cancel_fd, &own, result, &cost);
         job->target->backend->run(&steps);
         steps_end(&steps);
-        result->wall_seconds = clock_monotonic() - began;
     }
     gate_leave(&pool->gate);
     cost.runs = !result->trouble && !job->is_joint;

@@ -116,7 +116,6 @@ typedef struct {
 typedef struct {
     const char *version; // "9.0"
     unsigned target;     // 90 for sm_90
-    bool is_debug;       // built with -G
     LIST_OF(PtxFunction *) functions;
     PtxVariableList variables; // of every scope, parameters too
     LIST_OF(PtxFile) files;

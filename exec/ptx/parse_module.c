@@ -20,7 +20,6 @@ static bool parse_target(Parser *parser) {
         const char *name = parser_keep(parser, span);
         if (text_starts_with(name, "sm_"))
             parser->module->target = (unsigned)strtoul(name + strlen("sm_"), NULL, 10);
-        parser->module->is_debug |= strcmp(name, "debug") == 0;
     } while (parser_accept(parser, ","));
     return true;
 }

@@ -57,7 +57,6 @@ typedef struct {
     PtxStatus status;
     PtxUndefined undefined;
     const char *message; // unless finished, one sentence on what happened and where; never NULL
-    const char *opcode;  // of the instruction that ended the run, or ""
 
     // Where the run ended, for a fault or undefined behaviour. Without .loc, `file` is "" and `line` 0.
     uint32_t block[3], thread[3];

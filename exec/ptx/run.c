@@ -187,7 +187,7 @@ static void free_machine(Machine *machine) {
 }
 
 static PtxResult empty_result(void) {
-    return (PtxResult){.message = "", .opcode = "", .file = "", .printed = ""};
+    return (PtxResult){.message = "", .file = "", .printed = ""};
 }
 
 // What a shuffle reads from an idle lane spreads like an uninitialised value, and does no harm unless it is

@@ -79,7 +79,6 @@ static void stop_at(Machine *machine, const Site *site, PtxStatus status, const 
             result->block[axis] =
                 coordinate(site->thread / machine->block_threads, machine->launch->grid, axis);
         }
-        result->opcode = arena_strdup(machine->arena, site->instruction->opcode);
         result->file =
             arena_strdup(machine->arena, ptx_file_path(machine->program.module, site->source->file));
         result->line = site->source->line;
@@ -122,7 +121,6 @@ void ptx_doubt(Machine *machine, unsigned lane, const char *text) {
 void ptx_stop_approximate(Machine *machine) {
     ptx_refuse(machine, PTX_UNSUPPORTED, "only a GPU knows the exact result of %s",
                machine->approximation->opcode);
-    machine->result.opcode = arena_strdup(machine->arena, machine->approximation->opcode);
 }
 
 bool ptx_reserve(Machine *machine, uint64_t bytes) {

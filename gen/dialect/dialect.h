@@ -103,7 +103,6 @@ struct Dialect {
     // What follows a vector, where that is not a member such as ".x" or ".zyx".
     const char *(*lane)(Printer *printer, const Type *vector, uint32_t lane);
     const char *(*swizzle)(Printer *printer, const Expr *swizzle);
-    const char *(*group)(Printer *printer, const Stmt *stmt); // with HAS_GROUP_ALGORITHMS
 };
 
 #define LANGUAGE(id, stem, ...) extern const Dialect dialect_##stem;

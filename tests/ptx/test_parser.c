@@ -24,7 +24,7 @@ static void instructions_keep_their_text_and_lines(NO_STATE) {
     const PtxModule *module = ptx_parse(&arena, sample, sizeof sample, NULL);
     assert_non_null(module);
     assert_string_equal(module->version, "9.0");
-    assert_true(module->target == 100 && module->is_debug);
+    assert_int_equal(module->target, 100);
     const PtxFunction *kernel = ptx_find_function(module, "k");
     const PtxInstruction *code = kernel->instructions.items;
     assert_int_equal(kernel->instructions.count, 5);

@@ -232,8 +232,19 @@ static void counters_tell_hits_from_new_buckets(void **state) {
     MUST(store_changes(f->store, &second, &f->error));
     fixture_add(f, f->store, "b", 1);
     MUST(store_changes(f->store, &third, &f->error));
-    assert_true(second.any > first.any && second.rows > first.rows && second.catalog == first.catalog);
+    assert_true(second.rows > first.rows && second.catalog == first.catalog);
     assert_true(third.catalog > second.catalog);
+}
+
+static void a_digest_changes_with_what_its_row_does_not_show(void **state) {
+    Fixture *f = *state;
+    fixture_add(f, f->store, "a", 1);
+    fixture_add(f, f->store, "b", 1);
+    BucketRowList before = fixture_rows(f, f->store);
+    MUST(store_set_results(f->store, before.items[1].id.text, &(SetupResultList){0}, "0.1", NULL, &f->error));
+    BucketRowList after = fixture_rows(f, f->store);
+    assert_true(after.items[0].digest == before.items[0].digest &&
+                after.items[1].digest != before.items[1].digest);
 }
 
 int main(void) {
@@ -250,6 +261,7 @@ int main(void) {
         FIXTURE_TEST(a_fixed_bucket_reopens_unless_the_version_is_older),
         FIXTURE_TEST(a_prefix_must_be_unique),
         FIXTURE_TEST(counters_tell_hits_from_new_buckets),
+        FIXTURE_TEST(a_digest_changes_with_what_its_row_does_not_show),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

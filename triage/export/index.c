@@ -86,9 +86,7 @@ static void append_versions(Arena *arena, Buffer *out, const Bucket *bucket, boo
     LIST_EACH(result, &bucket->results) {
         const char *version =
             (result->verdict == VERDICT_PASS) == passes ? label_of(arena, bucket, result) : NULL;
-        LIST_EACH(known, listed)
-            version = version && strcmp(*known, version) != 0 ? version : NULL;
-        if (version)
+        if (version && !strings_hold(listed, version))
             LIST_PUSH(arena, listed, version);
     }
     if (listed->count > first)

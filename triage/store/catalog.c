@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { MOST_ALIASES = 4096, MOST_ALIAS_STEPS = 8, MOST_IDS_SHOWN = 5 };
+enum { MOST_ALIASES = 4096, MOST_IDS_SHOWN = 5 };
 
 static void pack_row(Buffer *packed, const BucketRow *row) {
     const char *const texts[] = {verdict_name(row->kind),

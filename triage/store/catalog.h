@@ -4,6 +4,8 @@
 #include "triage/store/record.h"
 #include "triage/store/txn.h"
 
+enum { MOST_ALIAS_STEPS = 8 };
+
 // The bucket that `id` is or has become. Its ID is "" if there is none.
 BucketId catalog_follow(Txn *txn, const char *id);
 // Follows `id`, and gives that bucket's record. Fails the transaction, and returns NULL, if there is none.

@@ -5,6 +5,7 @@
 #include "triage/store/cases.h"
 #include "triage/store/join.h"
 #include "triage/store/merge.h"
+#include "util/text.h"
 
 // `rank` keeps the order of cases that are equally good.
 static json_t *record_of_case(Txn *txn, const Bucket *one, int64_t last_seen, size_t rank) {
@@ -112,9 +113,8 @@ static void add_texts(json_t *record, const char *set, const StringList *texts) 
 
 static bool is_absorbed(const char *id, const BucketList *findings) {
     LIST_EACH(finding, findings)
-        LIST_EACH(old, &finding->absorbed)
-            if (strcmp(*old, id) == 0)
-                return true;
+        if (strings_hold(&finding->absorbed, id))
+            return true;
     return false;
 }
 

@@ -1,6 +1,7 @@
 #include "triage/store/join.h"
 
 #include "triage/store/versions.h"
+#include "util/text.h"
 
 int kernel_order(const BucketRow *a, const BucketRow *b) {
     const int64_t differences[] = {b->reduced - a->reduced, a->suspect - b->suspect,
@@ -36,10 +37,7 @@ static StringList join_texts(Arena *arena, const StringList *older, const String
     StringList joined = {0};
     for (size_t i = 0; i < older->count + newer->count && joined.count < most; i++) {
         const char *text = i < older->count ? older->items[i] : newer->items[i - older->count];
-        bool is_new = true;
-        LIST_EACH(known, &joined)
-            is_new &= strcmp(*known, text) != 0;
-        if (is_new)
+        if (!strings_hold(&joined, text))
             LIST_PUSH(arena, &joined, text);
     }
     return joined;

@@ -140,7 +140,8 @@ static const char *tie(Arena *arena, const Behaviour *x, const Behaviour *y) {
     if (place && (is_plainer(x, y) || is_plainer(y, x)))
         return SAY("Both go wrong %s, and one of them needs no particular operation.", place);
     // One switch may turn off a whole stage, so it takes several.
-    if (x->switches.count > 1 && are_equal(&x->switches, &y->switches) && !x->operations.count && !y->operations.count)
+    if (x->switches.count > 1 && are_equal(&x->switches, &y->switches) && !x->operations.count &&
+        !y->operations.count)
         return SAY("The same switches make both pass, such as %s.", x->switches.items[0]);
     // Among threads, the operations are incidental. A barrier that only one needs may just keep two parts
     // apart.

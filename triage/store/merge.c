@@ -11,8 +11,6 @@
 #include "triage/store/homes.h"
 #include "triage/store/join.h"
 
-enum { MOST_ALIAS_STEPS = 8 };
-
 typedef struct {
     Txn *sides[SIDES];
     json_t *records[SIDES]; // by ID

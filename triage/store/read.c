@@ -2,13 +2,13 @@
 #include "triage/store/cases.h"
 #include "triage/store/probe.h"
 #include "util/hash.h"
+#include "util/text.h"
 
 bool store_changes(Store *store, StoreChanges *changes, Error *error) {
     Txn txn = txn_reader(store, error);
     while (txn_next(&txn)) {
         const json_t *counters = txn_get(&txn, TABLE_META, "changes");
-        *changes = (StoreChanges){.any = mdb_txn_id(txn.handle),
-                                  .rows = (uint64_t)json_integer_at(counters, "rows"),
+        *changes = (StoreChanges){.rows = (uint64_t)json_integer_at(counters, "rows"),
                                   .catalog = (uint64_t)json_integer_at(counters, "catalog")};
     }
     return txn.ok;
@@ -28,10 +28,7 @@ static void follow_links(Txn *txn, Arena *arena, BucketRow *row) {
     row->linked = (StringList){0};
     LIST_EACH(link, &stored) {
         BucketId id = catalog_follow(txn, *link);
-        bool is_wanted = *id.text && strcmp(id.text, row->id.text) != 0;
-        LIST_EACH(known, &row->linked)
-            is_wanted &= strcmp(*known, id.text) != 0;
-        if (is_wanted)
+        if (*id.text && strcmp(id.text, row->id.text) != 0 && !strings_hold(&row->linked, id.text))
             LIST_PUSH(arena, &row->linked, arena_strdup(arena, id.text));
     }
 }

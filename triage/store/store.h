@@ -30,7 +30,6 @@ const char *store_warning(const Store *store);
 
 // Counters for pollers, which rise with each change by any process. Reading them takes microseconds.
 typedef struct {
-    uint64_t any;     // heartbeats too
     uint64_t rows;    // anything about a bucket, hits included
     uint64_t catalog; // a bucket came or went, or its state or cases changed
 } StoreChanges;

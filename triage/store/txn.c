@@ -240,7 +240,7 @@ bool txn_entry_bytes(Txn *txn, const Entry *entry, MDB_val *value) {
     return txn->ok;
 }
 
-bool txn_get_bytes(Txn *txn, Table table, const char *name, MDB_val *value) {
+static bool get_bytes(Txn *txn, Table table, const char *name, MDB_val *value) {
     Entry entry = {.name = name};
     return key_make(txn, table, name, &entry.key) &&
            succeeded(txn, mdb_get(txn->handle, txn->store->dbi, &entry.key, &entry.value)) &&
@@ -248,7 +248,7 @@ bool txn_get_bytes(Txn *txn, Table table, const char *name, MDB_val *value) {
 }
 
 bool txn_has(Txn *txn, Table table, const char *name) {
-    return txn_get_bytes(txn, table, name, &(MDB_val){0});
+    return get_bytes(txn, table, name, &(MDB_val){0});
 }
 
 void txn_put_bytes(Txn *txn, Table table, const char *name, const void *bytes, size_t size) {
@@ -264,7 +264,7 @@ json_t *txn_get(Txn *txn, Table table, const char *name) {
     if (txn->entries)
         return json_object_get(entries_of(txn, table), name);
     MDB_val bytes;
-    if (!txn_get_bytes(txn, table, name, &bytes))
+    if (!get_bytes(txn, table, name, &bytes))
         return NULL;
     json_t *value = json_loadb(bytes.mv_data, bytes.mv_size, 0, NULL);
     if (json_is_object(value))

@@ -94,8 +94,6 @@ void store_explain(const Store *store, int code, const char *doing, Error *error
 // Takes over the reference, and returns the value.
 json_t *txn_own(Txn *txn, json_t *value);
 
-// The bytes are valid until the next write.
-bool txn_get_bytes(Txn *txn, Table table, const char *name, MDB_val *value);
 void txn_put_bytes(Txn *txn, Table table, const char *name, const void *bytes, size_t size);
 // An object that the transaction owns, or NULL.
 json_t *txn_get(Txn *txn, Table table, const char *name);
@@ -112,7 +110,7 @@ typedef struct {
 typedef LIST_OF(Entry) EntryList;
 // Those whose names start with `prefix`, in order.
 EntryList txn_entries(Txn *txn, Table table, const char *prefix);
-// Checks the entry, and gives its bytes as txn_get_bytes does.
+// Checks the entry, and gives its bytes without the checksum.
 bool txn_entry_bytes(Txn *txn, const Entry *entry, MDB_val *value);
 StringList txn_names(Txn *txn, Table table, const char *prefix);
 // fields_read, for which a wrong type means damage.
