@@ -95,34 +95,23 @@ static void decode_set_predicate(Decoder *decoder, const Opcode *opcode) {
     emit_test(decoder, ptx_take_type(decoder, opcode->types), targets[0], targets[1]);
 }
 
-// Each half of the result is that half of c, or zero.
-OPERATION(set_half, TAINT_ALL) {
-    return compare_floats_value(step, a, b, 0, 0) ? c : 0;
-}
-
-static void decode_set_packed(Decoder *decoder, const Type *type, uint64_t truth) {
-    const PtxOperand *operands = ptx_operands(decoder, 3);
-    decoder->step.type = type;
-    decoder->step.variant = (uint8_t)ptx_take_comparison(decoder, type);
-    decoder->step.flushes = ptx_take(decoder, "ftz");
-    Slot a = ptx_source(decoder, &operands[1], type);
-    Slot b = ptx_source(decoder, &operands[2], type);
-    Slot both = constant_slot(truth << type->bits | truth);
-    EMIT(decoder, &ptx_each_lane, ptx_target(decoder, operands), a, b, both)->per_lane = &set_half;
+// The low half is c where a holds, and the high half where b does.
+OPERATION(set_halves, TAINT_ALL) {
+    return (c & UINT16_MAX) * ((a & 1) | (b & 1) << 16);
 }
 
 static void decode_set(Decoder *decoder, const Opcode *opcode) {
     const Type *result = ptx_take_type(decoder, INTEGERS | FLOATS | PACKED_HALVES);
     const Type *type = ptx_take_type(decoder, opcode->types);
-    uint64_t truth = result->fraction_bits ? ptx_real_round(result, 1, ROUND_NEAREST) : UINT64_MAX;
-    if (type->lanes > 1) {
-        decode_set_packed(decoder, type, truth);
-        return;
-    }
-    Slot holds = ptx_scratch(decoder, 1);
-    emit_test(decoder, type, holds, row_slot(ROW_DISCARD, 1));
-    EMIT(decoder, &choose, ptx_target(decoder, first_operand(decoder)), constant_slot(truth),
-         constant_slot(0), holds);
+    Slot truth = constant_slot(result->fraction_bits ? ptx_real_round(result, 1, ROUND_NEAREST) : UINT64_MAX);
+    Slot holds = ptx_scratch(decoder, 1),
+         high = type->lanes > 1 ? ptx_scratch(decoder, 1) : row_slot(ROW_DISCARD, 1);
+    emit_test(decoder, type, holds, high);
+    Slot target = ptx_target(decoder, first_operand(decoder));
+    if (type->lanes > 1)
+        EMIT(decoder, &set_halves, target, holds, high, truth);
+    else
+        EMIT(decoder, &choose, target, truth, constant_slot(0), holds);
 }
 
 static void decode_select_by_sign(Decoder *decoder, const Opcode *opcode) {

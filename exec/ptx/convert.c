@@ -27,12 +27,17 @@ OPERATION(float_to_integer, TAINT_ALL) {
     return (uint64_t)clamp_to_width((Wide)fmax(fmin(value, 0x1p65), -0x1p65), type->bits, type->sign);
 }
 
-// A variant of 1 rounds to a whole number.
+// The bits of its variant.
+enum { MAKES_WHOLE = 1, STAYS_FINITE = 2, FLUSHES_SOURCE = 4 };
+
 OPERATION(float_to_float, TAINT_ALL) {
-    double value = real_source(step, step->source_type, a);
-    if (step->variant)
+    const Type *from = step->source_type;
+    double value = real_source(step, from, step->variant & FLUSHES_SOURCE ? real_flush(from, a) : a);
+    if (step->variant & MAKES_WHOLE)
         value = ptx_real_to_whole(value, step->rounding);
-    return ptx_real_finish(step, ptx_real_round(step->type, value, step->rounding));
+    uint64_t bits = ptx_real_round(step->type, value, step->rounding);
+    bits -= step->variant & STAYS_FINITE && isinf(ptx_real_value(step->type, bits));
+    return ptx_real_finish(step, bits);
 }
 
 OPERATION(floats_to_pair, TAINT_ALL) {
@@ -125,7 +130,7 @@ static const Operation *choose_conversion(Decoder *decoder, const Type *to, cons
     int whole = from->fraction_bits ? ptx_take_optional(decoder, "rni rzi rmi rpi") : -1;
     int rounding = whole >= 0 ? whole : ptx_take_optional(decoder, "rn rz rm rp");
     step->rounding = (uint8_t)MAX_OF(rounding, 0);
-    step->variant = whole >= 0;
+    step->variant = whole >= 0 ? MAKES_WHOLE : 0;
     if (!to->fraction_bits) {
         decoder_require(decoder, whole >= 0);
         return &float_to_integer;
@@ -134,6 +139,10 @@ static const Operation *choose_conversion(Decoder *decoder, const Type *to, cons
     if (!from->fraction_bits)
         return &integer_to_float;
     step->has_relu = ptx_take(decoder, "relu");
+    if (has_half && type_is(from, F32)) {
+        step->variant |= ptx_take(decoder, "satfinite") ? STAYS_FINITE : 0;
+        step->variant |= ptx_take(decoder, "ftz") ? FLUSHES_SOURCE : 0;
+    }
     return &float_to_float;
 }
 

@@ -110,13 +110,51 @@ static uint64_t half_compare(Operands *x, Halves halves) {
     return real_relation(MODE(0), halves.a, halves.b) ? UINT16_MAX : 0;
 }
 
+static HalfFormat chosen_format(const Operands *x) {
+    return MODE(2) ? HALF_BF16 : HALF_F16;
+}
+
+static uint64_t half_xorsign(Operands *x, Halves halves) {
+    double size = real_extreme(fabs(halves.a), fabs(halves.b), MODE(0));
+    return narrowed(x, halves.format, !signbit(halves.a) == !signbit(halves.b) ? size : -size,
+                    ROUND_TO_NEAREST);
+}
+
+double half_flushed(double value) {
+    return fabs(value) < 0x1p-14 ? copysign(0, value) : value;
+}
+
+// A double holds any sum of two, and one that is subnormal needs no rounding.
+double half_flushed_result(unsigned mode, double a, double b) {
+    a = half_flushed(a);
+    b = half_flushed(b);
+    const double results[] = {a + b, a - b, real_extreme(a, b, false), real_extreme(a, b, true), -a, fabs(a)};
+    return half_flushed(results[mode]);
+}
+
+static uint64_t half_flushing(Operands *x, Halves halves) {
+    return narrowed(x, halves.format, half_flushed_result(MODE(0), halves.a, halves.b), ROUND_TO_NEAREST);
+}
+
 // ---- Conversions ----
+
+static uint64_t narrowed_modified(Operands *x, uint64_t bits) {
+    enum { FINITE, FINITE_RECTIFIED, RECTIFIED, FLUSHED };
+    HalfFormat format = chosen_format(x);
+    double value = real_value(x->type, bits),
+           most = half_value(format, (uint16_t)(infinity_bits(format) - 1));
+    if (MODE(1) <= FINITE_RECTIFIED && fabs(value) > most)
+        value = copysign(most, value);
+    if (MODE(1) == FLUSHED && real_is_denormal(x->type, bits))
+        value = copysign(0, value);
+    return bounded(x, format, value, MODE(0), MODE(1) == FINITE || MODE(1) == FLUSHED ? 0 : INFINITY);
+}
 
 static uint64_t from_number(Operands *x, HalfFormat format) {
     if (scalar_is_float(x->type))
-        return narrowed(x, format, REAL(a), MODE(0));
+        return bounded(x, format, REAL(a), MODE(0), MODE(1));
     Exact value = exact(x->type, x->a), low = value % (1 << 16);
-    return narrowed(x, format, sum_for_narrowing((double)(value - low), (double)low), MODE(0));
+    return bounded(x, format, sum_for_narrowing((double)(value - low), (double)low), MODE(0), MODE(1));
 }
 
 static uint64_t from_two_floats(Operands *x, HalfFormat format) {

@@ -106,6 +106,7 @@ typedef enum {
 //   W     u32, or u64 if T has 64 bits                       P  T as C promotes it
 //   i, u  i32 and u32, scalars even where T is a vector      k  a u32 constant under 256
 //   h, f  u16 and f32, likewise                              m  a u32 constant of modes (modes.h)
+//   l, d  i64 and f64, likewise
 // Two results are the node's own choice, with T's lanes: A, any other type of the set; B, any other of T's
 // width.
 typedef struct {

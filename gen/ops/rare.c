@@ -38,6 +38,16 @@ static uint64_t meaning_borrow_chain(Operands *x) {
     return thirds[MODE(2)] + (uint64_t)carry;
 }
 
+static uint64_t meaning_carry_across(Operands *x) {
+    int carry = 0, sign = MODE(1) ? -1 : 1;
+    uint64_t value = sum_along(x, x->a, sign, x->b, &carry);
+    if (MODE(0) == 2 || (x->c != 0) != MODE(0)) {
+        carry *= (int)MODE(2);
+        value = sum_along(x, value, sign, x->b, &carry);
+    }
+    return sum_along(x, value, sign, MODE(3) ? (uint64_t)carry : (uint32_t)carry, &carry);
+}
+
 static uint64_t meaning_pick_quarters(Operands *x) {
     unsigned bits = scalar_bits(x->type) / 4;
     uint64_t result = 0;
@@ -70,10 +80,33 @@ static bool joined_floats(const Operands *x, bool opposite) {
                                                flushes ? flushed_bits(x->type, x->b) : REAL(b)));
 }
 
+// Place 3 takes turns between the formats, and its fifth mode flushes.
+static HalfFormat compared_format(const Operands *x) {
+    return MODE(3) % 2 ? HALF_BF16 : HALF_F16;
+}
+
 static bool joined_half(const Operands *x, unsigned at) {
-    HalfFormat format = MODE(3) ? HALF_BF16 : HALF_F16;
-    return joined(x, real_relation(MODE(0), half_value(format, (uint16_t)(x->a >> at)),
-                                   half_value(format, (uint16_t)(x->b >> at))));
+    double a = half_value(compared_format(x), (uint16_t)(x->a >> at));
+    double b = half_value(compared_format(x), (uint16_t)(x->b >> at));
+    return joined(x, MODE(3) == 4 ? real_relation(MODE(0), half_flushed(a), half_flushed(b))
+                                  : real_relation(MODE(0), a, b));
+}
+
+static uint64_t half_one(const Operands *x) {
+    return half_bits(compared_format(x), 1, ROUND_TO_NEAREST);
+}
+
+static uint64_t meaning_relate_to_half(Operands *x) {
+    bool holds =
+        scalar_is_float(x->type) ? real_relation(MODE(0), REAL(a), REAL(b)) : integer_relation(MODE(0), A, B);
+    return joined(x, holds) * half_one(x);
+}
+
+static uint64_t meaning_relate_halves_to_mask(Operands *x) {
+    if (x->type == SCALAR_U16)
+        return joined_half(x, 0) ? UINT32_MAX : 0;
+    uint64_t truth = MODE(3) / 2 == 1 ? half_one(x) : UINT16_MAX;
+    return joined_half(x, 0) * truth | joined_half(x, 16) * truth << 16;
 }
 
 static uint64_t meaning_classify_finely(Operands *x) {
@@ -93,9 +126,19 @@ static uint64_t meaning_extreme_xorsign(Operands *x) {
     return real_bits(x->type, !signbit(values[0]) == !signbit(values[1]) ? size : -size);
 }
 
+// Place 1 chooses the sign, and how often to halve the result's width.
 static uint64_t saturated_whole(const Operands *x, double value) {
-    Operands in_range = {.result = scalar_integer(32 >> MODE(1) / 2, MODE(1) % 2 == 0)};
+    unsigned bits = scalar_bits(x->result) >> MODE(1) / 2;
+    Operands in_range = {.result = scalar_integer(bits, MODE(1) % 2 == 0)};
+    if (isnan(value) && (bits == 64 || x->type == SCALAR_F64))
+        return scalar_wrap(in_range.result, 1ULL << (bits - 1));
     return real_to_integer(&in_range, real_whole(value, MODE(0)));
+}
+
+static uint64_t meaning_float_to_int(Operands *x) {
+    if (x->type == SCALAR_U16)
+        return saturated_whole(x, half_value(MODE(2) ? HALF_BF16 : HALF_F16, (uint16_t)x->a));
+    return saturated_whole(x, MODE(2) && x->type == SCALAR_F32 ? flushed_bits(x->type, x->a) : REAL(a));
 }
 
 static double rounded_to(HalfFormat format, double value, RoundingMode mode) {
@@ -107,16 +150,10 @@ static uint64_t meaning_half_to_other(Operands *x) {
     return real_bits(SCALAR_F32, rounded_to(MODE(1) ? HALF_F16 : HALF_BF16, value, MODE(0)));
 }
 
-static double flushed_f16(double value) {
-    return fabs(value) < 0x1p-14 ? copysign(0, value) : value;
-}
-
-// A double holds any sum of two, and one that is subnormal needs no rounding.
 static uint64_t meaning_f16_flushed(Operands *x) {
-    double a = flushed_f16(half_value(HALF_F16, (uint16_t)x->a));
-    double b = flushed_f16(half_value(HALF_F16, (uint16_t)x->b));
-    const double results[] = {a + b, a - b, real_extreme(a, b, false), real_extreme(a, b, true)};
-    return real_bits(SCALAR_F32, rounded_to(HALF_F16, flushed_f16(results[MODE(0)]), ROUND_TO_NEAREST));
+    double result = half_flushed_result(MODE(0), half_value(HALF_F16, (uint16_t)x->a),
+                                        half_value(HALF_F16, (uint16_t)x->b));
+    return real_bits(SCALAR_F32, rounded_to(HALF_F16, result, ROUND_TO_NEAREST));
 }
 
 #define OP DEFINE_MEANING

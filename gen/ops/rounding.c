@@ -4,7 +4,7 @@
 #include <fenv.h>
 #include <float.h>
 
-typedef enum { SUM, PRODUCT, FUSED, QUOTIENT, ROOT, SAME } Formula;
+typedef enum { SUM, DIFFERENCE, PRODUCT, FUSED, QUOTIENT, ROOT, RECIPROCAL, SAME } Formula;
 
 enum { ROUNDING_PLACE, FLUSH_PLACE, SATURATION_PLACE };
 
@@ -17,10 +17,12 @@ static void round_as(unsigned mode) {
 static double formula_value(Formula formula, bool is_single, double a, double b, double c) {
     switch (formula) {
     case SUM: return a + b;
+    case DIFFERENCE: return a - b;
     case PRODUCT: return a * b;
     case FUSED: return is_single ? fmaf((float)a, (float)b, (float)c) : fma(a, b, c);
     case QUOTIENT: return a / b;
     case ROOT: return sqrt(a);
+    case RECIPROCAL: return 1 / a;
     default: return a;
     }
 }
@@ -62,16 +64,16 @@ static double flushed(double value) {
 }
 
 static double flushed_if_asked(const Operands *x, double value) {
-    return MODE(FLUSH_PLACE) ? flushed(value) : value;
+    return MODE(FLUSH_PLACE) && x->type == SCALAR_F32 ? flushed(value) : value;
 }
 
 static uint64_t modified(Operands *x, Formula formula) {
     double value = rounded(x, formula, flushed_if_asked(x, REAL(a)), flushed_if_asked(x, REAL(b)),
                            flushed_if_asked(x, REAL(c)));
-    if (MODE(FLUSH_PLACE) && formula != SUM && fabs(value) == FLT_MIN)
+    if (MODE(FLUSH_PLACE) && formula > DIFFERENCE && fabs(value) == FLT_MIN)
         x->fault = FAULT_DOMAIN;
-    value = flushed_if_asked(x, value);
-    return real_bits(x->type, MODE(SATURATION_PLACE) ? real_clamped(x, value, 1) : value);
+    value = MODE(FLUSH_PLACE) ? flushed(value) : value;
+    return real_bits(x->result, MODE(SATURATION_PLACE) ? real_clamped(x, value, 1) : value);
 }
 
 static uint64_t meaning_unary_flushed(Operands *x) {

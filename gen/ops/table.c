@@ -116,6 +116,8 @@ const Type *op_letter_type(char letter, const Type *t) {
     case 'i': return type_scalar(SCALAR_I32);
     case 'h': return type_scalar(SCALAR_U16);
     case 'f': return type_scalar(SCALAR_F32);
+    case 'l': return type_scalar(SCALAR_I64);
+    case 'd': return type_scalar(SCALAR_F64);
     case 'u':
     case 'm':
     case 'k': return type_scalar(SCALAR_U32);

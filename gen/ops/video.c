@@ -55,25 +55,35 @@ static uint64_t meaning_video_combine(Operands *x) {
                         : (uint64_t)(value + c);
 }
 
-static uint64_t meaning_video_merge(Operands *x) {
+static uint64_t merged(const Operands *x, Exact value, bool saturates) {
     unsigned selector = MODE(RESULT_PART) + 1, bits = part_bits(selector);
-    Exact value = operate(x, PICKED_A, PICKED_B);
     return with_field(x->c, bits, part_number(selector),
-                      MODE(FINISH) ? clamped(value, bits, MODE(RESULT_SIGN)) : value);
+                      saturates ? clamped(value, bits, MODE(RESULT_SIGN)) : value);
 }
 
-static uint64_t meaning_video_shift(Operands *x) {
+static Exact shifted(const Operands *x) {
     unsigned count = (unsigned)(MODE(FINISH) ? MIN_OF(PICKED_B, 32) : PICKED_B % 32);
-    return x->c + (MODE(OPERATION) ? (uint64_t)(PICKED_A >> count) : (uint64_t)PICKED_A << count);
+    return MODE(OPERATION) ? PICKED_A >> count : PICKED_A * ((Exact)1 << count);
+}
+
+// Bit 0 of `signs` is a's, and bit 1 b's.
+static Exact picked_product(const Operands *x, unsigned signs) {
+    return part(x->a, MODE(A_PART), signs & 1) * part(x->b, MODE(B_PART), signs & 2);
+}
+
+static uint64_t scaled(const Operands *x, Exact sum, bool is_signed) {
+    static const unsigned shifts[] = {0, 7, 15};
+    sum >>= shifts[MODE(5)];
+    return (uint64_t)(MODE(FINISH) ? clamped(sum, 32, is_signed) : sum);
 }
 
 static uint64_t meaning_video_mad(Operands *x) {
-    static const unsigned shifts[] = {0, 7, 15};
-    unsigned signs = MODE(0);
-    Exact sum = part(x->a, MODE(A_PART), signs & 1) * part(x->b, MODE(B_PART), signs & 2) +
-                part(x->c, 0, signs) + MODE(1);
-    sum >>= shifts[MODE(5)];
-    return (uint64_t)(MODE(FINISH) ? clamped(sum, 32, signs) : sum);
+    return scaled(x, picked_product(x, MODE(0)) + part(x->c, 0, MODE(0)) + MODE(1), MODE(0));
+}
+
+static uint64_t meaning_video_mad_negated(Operands *x) {
+    Exact difference = picked_product(x, MODE(0) + 1) - part(x->c, 0, true);
+    return scaled(x, MODE(1) < 2 ? -difference : difference, true);
 }
 
 // ---- Lanes ----

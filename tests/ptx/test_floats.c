@@ -90,6 +90,10 @@ static void halves(NO_STATE) {
         {"fma.rn.relu.f16 hd, ha, hb, hc", 0x3c00, 0xbc00, 0, 0},
         {"neg.f16x2 d, a", 0x3c008000, 0, 0, 0xbc000000},
         {"set.ltu.f16x2.f16x2 d, a, b", 0x7fff3c00, 0x00003c00, 0, 0x3c000000},
+        {"cvt.rn.satfinite.f16x2.f32 d, a, b", 0x477ff000, 0xff800000, 0, 0x7bfffbff},
+        {"cvt.rp.ftz.f16.f32 hd, a", 1, 0, 0, 0},
+        {"cvt.rn.ftz.f16.f32 hd, a", 0x33800000, 0, 0, 1},
+        {"setp.eq.u32 q, a, a; set.lt.xor.s32.f16x2 d, a, b, q", 0x3c000000, 0x3c003c00, 0, 0xffff0000},
         {"set.eq.u32.bf16x2 d, a, b", 0x3f808000, 0, 0, 0xffff},
         {"setp.lt.f16 p, ha, hb", 0xbc00, 1, 0, 1},
     };
