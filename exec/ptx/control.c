@@ -98,11 +98,31 @@ static uint64_t address_in(const Machine *machine, const Frame *frame, const Ptx
     return frame->local + machine->program.addresses[variable->id];
 }
 
+// An argument may also be a literal.
+static void pass_register(Machine *machine, const Frame *frame, const PtxOperand *actual, uint32_t formal,
+                          Lanes lanes, bool is_return) {
+    const Frame *caller = frame->caller;
+    bool is_literal = actual->kind != PTX_OPERAND_REGISTER;
+    size_t inner = frame->first_row + (size_t)frame->routine->rows[formal];
+    size_t outer = is_literal ? inner : caller->first_row + (size_t)caller->routine->rows[actual->index];
+    size_t from = is_return ? inner : outer, to = is_return ? outer : inner;
+    Warp *warp = machine->warp;
+    LANES_EACH(lane, lanes) {
+        warp->rows[to][lane] = is_literal ? actual->value : warp->rows[from][lane];
+        if (machine->check)
+            warp->unset_rows[to][lane] = is_literal ? 0 : warp->unset_rows[from][lane];
+    }
+}
+
 // Between the caller's variables and the callee's own, in either direction.
 static void pass_values(Machine *machine, const Frame *frame, const PtxOperand *actuals,
                         const PtxVariableList *formals, Lanes lanes, bool is_return) {
     for (size_t i = 0; i < actuals->items.count; i++) {
         const PtxVariable *actual = actuals->items.items[i].variable;
+        if (!actual) {
+            pass_register(machine, frame, &actuals->items.items[i], formals->items[i]->reg, lanes, is_return);
+            continue;
+        }
         uint64_t outer = address_in(machine, frame->caller, actual);
         uint64_t inner = address_in(machine, frame, formals->items[i]);
         size_t size = MIN_OF(actual->size, formals->items[i]->size);
@@ -113,10 +133,21 @@ static void pass_values(Machine *machine, const Frame *frame, const PtxOperand *
     }
 }
 
+// Whether variables go to .param, and all else to .reg. With no formals, all must be variables.
+static bool spaces_match(const PtxOperand *actuals, const PtxVariableList *formals) {
+    for (size_t i = 0; i < actuals->items.count; i++) {
+        if (!actuals->items.items[i].variable != (formals && formals->items[i]->is_register))
+            return false;
+    }
+    return true;
+}
+
 static bool fits_call(const Step *step, const PtxFunction *callee) {
     return callee->is_defined && !callee->is_entry &&
            step->call.arguments->items.count == callee->parameters.count &&
-           step->call.results->items.count <= callee->results.count;
+           step->call.results->items.count <= callee->results.count &&
+           spaces_match(step->call.arguments, &callee->parameters) &&
+           spaces_match(step->call.results, &callee->results);
 }
 
 static void enter(Machine *machine, const Step *step, const PtxFunction *callee, Lanes lanes) {
@@ -224,14 +255,17 @@ static void decode_jump(Decoder *decoder, const Opcode *opcode) {
     emit_control(decoder, is_indexed ? jump_indexed : jump);
 }
 
-// Takes the next operand if it is a list, which must then be of variables in the frame.
+// Takes the next operand if it is a list, which must then be of registers, literals and variables in the
+// frame.
 static const PtxOperand *take_list(Decoder *decoder, size_t *next) {
     static const PtxOperand empty = {.kind = PTX_OPERAND_LIST};
     const PtxOperand *operands = decoder->instruction->operands.items;
     if (*next >= decoder->instruction->operands.count || operands[*next].kind != PTX_OPERAND_LIST)
         return &empty;
     LIST_EACH(item, &operands[*next].items)
-        decoder_require(decoder, item->variable && is_in_frame(item->variable));
+        decoder_require(decoder, item->variable ? is_in_frame(item->variable)
+                                                : item->kind <= PTX_OPERAND_DOUBLE && !item->selector &&
+                                                      !item->is_negated);
     return &operands[(*next)++];
 }
 
@@ -256,7 +290,8 @@ static void decode_call(Decoder *decoder, MAYBE_UNUSED const Opcode *opcode) {
     }
     bool is_printf = strcmp(function->name, "vprintf") == 0;
     decoder_require(decoder, (is_printf || strcmp(function->name, "__assertfail") == 0) &&
-                                 step->call.arguments->items.count >= 2);
+                                 step->call.arguments->items.count >= 2 &&
+                                 spaces_match(step->call.arguments, NULL) && spaces_match(results, NULL));
     ptx_take(decoder, "uni");
     ptx_emit_effect(decoder, is_printf ? call_printf : fail_assertion);
 }

@@ -47,6 +47,7 @@ static void decode_function(Decoder *decoder, const PtxFunction *function) {
     Routine *routine = &program->routines[function->id];
     int32_t *rows = ARENA_ARRAY(decoder->arena, int32_t, function->registers.count);
     routine->function = function;
+    routine->rows = rows;
     routine->row_count = ptx_assign_rows(decoder->arena, function, rows);
     routine->frame.alignment = MAX_OF(routine->frame.alignment, MIN_ALIGNMENT);
     decoder->function = function;

@@ -36,6 +36,8 @@ struct PtxVariable {
     PtxSpace space;
     size_t size, alignment;
     bool is_extern;
+    bool is_register; // a parameter or a result in .reg, which is its owner's register number `reg`
+    uint32_t reg;
     const PtxFunction *owner; // NULL at module scope
     LIST_OF(uint8_t) initial; // the first bytes; the rest are zero
     LIST_OF(PtxRelocation) relocations;
@@ -86,6 +88,7 @@ typedef struct {
 typedef struct {
     const char *name;
     unsigned bits;            // 1 for a predicate
+    bool is_formal;           // a parameter or a result
     PtxIndexList definitions; // instructions that write it, in order
     PtxIndexList uses;        // instructions that read it, in order
 } PtxRegister;

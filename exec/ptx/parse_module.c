@@ -71,7 +71,15 @@ static void adopt_parameters(Parser *parser, const PtxVariableList *parameters) 
         PtxVariable *parameter = *each;
         parameter->owner = parser->function;
         Span name = {parameter->name, strlen(parameter->name)};
-        ptx_scope_declare(&parser->scopes, name, SYMBOL_VARIABLE)->variable = parameter;
+        if (!parameter->is_register) {
+            ptx_scope_declare(&parser->scopes, name, SYMBOL_VARIABLE)->variable = parameter;
+            continue;
+        }
+        Symbol *symbol = ptx_scope_declare(&parser->scopes, name, SYMBOL_REGISTER);
+        symbol->is_used = true;
+        symbol->index = parameter->reg = (uint32_t)parser->function->registers.count;
+        LIST_PUSH(parser->arena, &parser->function->registers,
+                  (PtxRegister){parameter->name, 8 * (unsigned)parameter->size, .is_formal = true});
     }
 }
 
@@ -79,9 +87,10 @@ static bool parse_function(Parser *parser, bool is_entry) {
     PtxVariableList results = {0};
     PtxVariableList parameters = {0};
     Span name;
-    if ((parser_accept(parser, "(") && !ptx_parse_parameters(parser, &results)) ||
+    if ((parser_accept(parser, "(") && !ptx_parse_parameters(parser, &results, is_entry)) ||
         !ptx_parse_name(parser, &name) ||
-        (parser_accept(parser, "(") && !ptx_parse_parameters(parser, &parameters)) || !skip_hints(parser))
+        (parser_accept(parser, "(") && !ptx_parse_parameters(parser, &parameters, is_entry)) ||
+        !skip_hints(parser))
         return false;
     PtxFunction *function = declare_function(parser, name);
     if (function->is_defined)

@@ -196,17 +196,20 @@ bool ptx_parse_variables(Parser *parser, bool is_extern) {
     return ptx_parser_expect(parser, ";");
 }
 
-bool ptx_parse_parameters(Parser *parser, PtxVariableList *parameters) {
+bool ptx_parse_parameters(Parser *parser, PtxVariableList *parameters, bool is_entry) {
     if (parser_accept(parser, ")"))
         return true;
     do {
         Specifiers specifiers;
-        if (!parser_at(parser, ".param"))
+        if (!parser_at(parser, ".param") && (is_entry || !parser_at(parser, ".reg")))
             return ptx_parser_fail(parser, "expected '.param'");
         PtxVariable *parameter =
             parse_specifiers(parser, &specifiers) ? parse_declarator(parser, &specifiers) : NULL;
         if (!parameter)
             return false;
+        parameter->is_register = specifiers.is_register;
+        if (parameter->is_register && parameter->size != 4 && parameter->size != 8)
+            return ptx_parser_fail(parser, "a register parameter that has neither 32 nor 64 bits");
         LIST_PUSH(parser->arena, parameters, parameter);
     } while (parser_accept(parser, ","));
     return ptx_parser_expect(parser, ")");

@@ -39,7 +39,7 @@ bool ptx_parser_at_variable(const Parser *parser);
 // From the state space through the semicolon.
 bool ptx_parse_variables(Parser *parser, bool is_extern);
 // From after the opening parenthesis through the closing one. They are not yet in scope.
-bool ptx_parse_parameters(Parser *parser, PtxVariableList *parameters);
+bool ptx_parse_parameters(Parser *parser, PtxVariableList *parameters, bool is_entry);
 // From after the opening brace of `parser->function`.
 bool ptx_parse_body(Parser *parser);
 

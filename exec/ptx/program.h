@@ -46,7 +46,8 @@ typedef struct {
 
 typedef struct {
     const PtxFunction *function;
-    uint32_t *starts; // each instruction's first step
+    uint32_t *starts;    // each instruction's first step
+    const int32_t *rows; // by register
     uint32_t row_count;
     Layout frame;
 } Routine;

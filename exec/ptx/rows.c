@@ -9,7 +9,7 @@ static uint32_t last_mention(const PtxRegister *reg) {
 
 // Whether every read follows a write in the same block.
 static bool is_short_lived(const PtxFunction *function, const PtxRegister *reg, const uint32_t *block_of) {
-    if (reg->definitions.count == 0)
+    if (reg->definitions.count == 0 || reg->is_formal)
         return false;
     uint32_t first = reg->definitions.items[0];
     return !function->instructions.items[first].guard &&

@@ -224,7 +224,7 @@ static void print_switch(Writer *writer, const Stmt *stmt) {
 // ---- Statements ----
 
 // The others have guards of their own, or use the parameter space, whose instructions take no guard.
-static bool takes_guard(const Stmt *stmt) {
+static bool takes_guard(const Writer *writer, const Stmt *stmt) {
     switch (stmt->kind) {
     case STMT_ASSIGN:
     case STMT_BARRIER:
@@ -233,6 +233,7 @@ static bool takes_guard(const Stmt *stmt) {
     case STMT_WARP_SYNC: return true;
     case STMT_IF: return is_predicated(stmt);
     case STMT_FETCH: return stmt->fetch != FETCH_LOOP && stmt->fetch != FETCH_BY_WARP;
+    case STMT_CALL: return asm_has_only_registers(writer, stmt->callee);
     case STMT_TRAP: return !stmt->value;
     case STMT_INSTRUCTION: return stmt_instruction(stmt)->action != ACTION_WAIT;
     default: return is_jump(stmt);
@@ -289,7 +290,7 @@ static void print_stmt(Writer *writer, const Stmt *stmt) {
         asm_emit(writer, "%s", stmt->target ? "fence.acq_rel.cta" : "nanosleep.u32 0");
     if (has_style(writer, STYLE_ASSURED))
         writer->guard = narrowed_guard(writer, asm_always(writer), true);
-    const char *past = writer->guard && !takes_guard(stmt) ? asm_label(writer) : NULL;
+    const char *past = writer->guard && !takes_guard(writer, stmt) ? asm_label(writer) : NULL;
     if (past) {
         asm_emit(writer, "@%s bra %s", negated(writer, writer->guard), past);
         writer->guard = NULL;

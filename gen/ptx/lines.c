@@ -29,7 +29,8 @@ static void add_line(Writer *writer, const char *format, va_list arguments, cons
 static bool has_effect(const char *instruction) {
     const char *first = strchr(instruction, ' ');
     return !first || first[1 + (first[1] == '{')] != '%' || strchr(first, '[') ||
-           strstr(instruction, ".sync") || text_starts_with(instruction, "bar");
+           strstr(instruction, ".sync") || text_starts_with(instruction, "bar") ||
+           text_starts_with(instruction, "call");
 }
 
 void asm_emit(Writer *writer, const char *format, ...) {

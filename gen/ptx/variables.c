@@ -140,7 +140,8 @@ const char *asm_storage(Writer *writer, const char *space, const char *name, con
 static void declare_all(Writer *writer, const VarList *vars, StringList *registers) {
     LIST_EACH(each, vars) {
         const Var *var = *each;
-        if (!writer->vars[var->id].is_used || var->space == SPACE_CONSTANT)
+        if (!writer->vars[var->id].is_used || var->space == SPACE_CONSTANT ||
+            asm_takes_register(writer, writer->function, var))
             continue;
         Place place = asm_variable(writer, var);
         if (place.space) {

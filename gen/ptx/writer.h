@@ -194,6 +194,10 @@ void asm_instruction(Writer *writer, const Stmt *stmt);
 // calls.c
 // The function's head, and the lines that take its parameters.
 const char *asm_helper_head(Writer *writer);
+// Whether the helper takes the parameter in a register.
+bool asm_takes_register(const Writer *writer, const Function *helper, const Var *param);
+// Whether all its parameters and its result are registers, so that it may be called under a guard.
+bool asm_has_only_registers(const Writer *writer, const Function *helper);
 void asm_call(Writer *writer, const Stmt *stmt);
 void asm_return(Writer *writer, const Stmt *stmt);
 

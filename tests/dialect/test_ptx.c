@@ -88,9 +88,10 @@ static void test_rare_styles_change_the_code_and_not_its_meaning(NO_STATE) {
         const char *shown;
     } cases[] = {
         {1u << STYLE_ASSURED, "@always add.u32 v0, v0, 7;"},
+        {1u << STYLE_ASSURED, "@always call (v0), f0, (v0);"},
         {1u << STYLE_TWICE, "@even add.u32 v0, v0, 7;\n    @!even add.u32 v0, v0, 7;"},
         {1u << STYLE_TWICE | 1u << STYLE_UNIFORM, "@!shallow add.u32 v0, v0, 7;"},
-        {1u << STYLE_IN_PLACE, "mov.u32 %r1, x0;\n    @always mul.lo.u32 %r1, %r1, 3;"},
+        {1u << STYLE_IN_PLACE, "mov.u32 %r0, x0;\n    @always mul.lo.u32 %r0, %r0, 3;"},
         {1u << STYLE_HELD, "add.u32 v0, v0, %r"},
         {1u << STYLE_WIDENED, "cvt.sat.s16.s32 %d"},
         {1u << STYLE_SPILLED, "ld.local.u32 v0, [spill];"},

@@ -55,6 +55,15 @@ static void calls_diverge_and_recurse(NO_STATE) {
     expect_stop(WITH(functions, 1, "call in, (), none;"), PTX_FAULT, "no function");
 }
 
+static void calls_pass_registers(NO_STATE) {
+    const char *function = ".func (.reg .b32 sum) f(.reg .b32 x, .reg .b32 y) { .reg .b32 z;\n"
+                           "add.u32 x, x, y; mov.b32 sum, x; mov.b32 z, 77; ret; }";
+    EXPECT_WORDS(WITH(function, 3,
+                      "setp.ne.u32 p, t, 1; @p call (a), f, (t, 10); selp.b32 a, a, 0, p; add.u32 d, a, t;"),
+                 10, 1, 14);
+    expect_stop(WITH(function, 1, "{ .param .b32 i; call (d), f, (i, t); }"), PTX_UNSUPPORTED, "call");
+}
+
 static void jumps_part_and_join_lanes(NO_STATE) {
     EXPECT_WORDS(THREADS(4, "mov.b32 a, t; again: setp.eq.s32 p, a, 0; @p bra done; add.s32 d, d, a; sub.s32 "
                             "a, a, 1; bra again; done:"),
@@ -215,6 +224,7 @@ int main(void) {
         cmocka_unit_test(loads_extend_and_vectors_keep_their_order),
         cmocka_unit_test(generic_addresses_reach_every_space),
         cmocka_unit_test(calls_diverge_and_recurse),
+        cmocka_unit_test(calls_pass_registers),
         cmocka_unit_test(jumps_part_and_join_lanes),
         cmocka_unit_test(barriers_wait_for_the_living),
         cmocka_unit_test(warps_exchange_values),
