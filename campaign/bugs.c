@@ -4,16 +4,8 @@
 
 #include <stdlib.h>
 
-Steering *bugs_steering(Bugs *bugs, const char *compiler) {
-    LIST_EACH(steering, &bugs->steerings) {
-        if (strcmp((*steering)->compiler, compiler) == 0)
-            return *steering;
-    }
-    Arena *arena = &bugs->run->arena;
-    Steering *steering = ARENA_NEW(arena, Steering);
-    *steering = (Steering){.compiler = arena_strdup(arena, compiler), .spared = bugs->run->settings.focus};
-    LIST_PUSH(arena, &bugs->steerings, steering);
-    return steering;
+static void widen_cure(Bugs *bugs, Bug *bug) {
+    bug->known.wider = cure_widen(&bugs->run->arena, &bugs->starts, bug->known.cure, bug->known.wider);
 }
 
 // Views may still point at the old text, which therefore stays.
@@ -27,20 +19,20 @@ static void take_kernel(Bugs *bugs, Bug *bug, const Bucket *bucket) {
                             .kind = bucket->row.kind,
                             .key = arena_strdup(arena, bucket->key),
                             .cure = arena_strdup(arena, bucket->cure),
-                            .ir = arena_strdup(arena, bucket->example.ir)};
+                            .ir = arena_strdup(arena, bucket->example.ir),
+                            .wider = bug->known.wider};
+    widen_cure(bugs, bug);
 }
 
 static Bug *add(Bugs *bugs, const Bucket *bucket) {
     Bug *bug = ARENA_NEW(&bugs->run->arena, Bug);
     bug->id = bucket->row.id;
     bug->state = bucket->row.state;
-    bug->steer.earlier_hits = bucket->row.hits;
+    bug->earlier_hits = bucket->row.hits;
     take_kernel(bugs, bug, bucket);
-    FeatureSet avoid = {0};
     LIST_EACH(name, &bucket->features)
-        (void)features_parse(*name, &avoid, NULL); // another version's features cannot be steered by
-    bug->steering = bugs_steering(bugs, bucket->row.compiler);
-    steering_add_bug(&bugs->run->arena, bug->steering, &bug->steer, &avoid);
+        (void)features_parse(*name, &bug->features, NULL); // another version's features cannot be steered by
+    bug->steers = ARENA_ARRAY(&bugs->run->arena, Steer, bugs->run->targets->count);
     LIST_PUSH(&bugs->run->arena, &bugs->all, bug);
     return bug;
 }
@@ -49,6 +41,7 @@ Bugs *bugs_create(Run *run) {
     const CampaignSettings *settings = &run->settings;
     Bugs *bugs = ARENA_NEW(&run->arena, Bugs);
     bugs->run = run;
+    bugs->steerings = ARENA_ARRAY(&run->arena, Steering, run->targets->count);
     LIST_EACH(entry, &settings->corpus)
         LIST_PUSH(&run->arena, &bugs->corpus, *entry);
     for (size_t i = 0; i < settings->baseline.count; i++) {
@@ -113,8 +106,8 @@ static int compare_likelihood(const void *left, const void *right) {
         return a->state == STATE_FIXED ? 1 : -1;
     if (a->hits != b->hits)
         return a->hits > b->hits ? -1 : 1;
-    if (a->steer.earlier_hits != b->steer.earlier_hits)
-        return a->steer.earlier_hits > b->steer.earlier_hits ? -1 : 1;
+    if (a->earlier_hits != b->earlier_hits)
+        return a->earlier_hits > b->earlier_hits ? -1 : 1;
     return strcmp(a->id.text, b->id.text);
 }
 
@@ -145,6 +138,7 @@ void bugs_grow_cure(Bugs *bugs, Bug *bug, const char *cure) {
     cure = cure_merge(&arena, bug->known.cure, cure);
     if (strcmp(cure, bug->known.cure) != 0) {
         bug->known.cure = arena_strdup(&run->arena, cure);
+        widen_cure(bugs, bug);
         bug->revision = ++bugs->revision;
         (void)run_check(run, store_set_cure(run->settings.store, bug->id.text, cure, &error), &error);
     }
@@ -171,4 +165,38 @@ bool bug_was_fixed(const Bug *bug, const TrialSetup *setup, const Trial *failure
     bool was_fixed = bug->finding && versions_after_fix(bug->finding, &recorded);
     arena_free(&arena);
     return was_fixed;
+}
+
+Steering *bugs_steering(const Bugs *bugs, const Target *target) {
+    return &bugs->steerings[run_target_index(bugs->run, target)];
+}
+
+static Steer *steer_of(const Bugs *bugs, const Bug *bug, const Target *target) {
+    return &bug->steers[run_target_index(bugs->run, target)];
+}
+
+// What the user focuses on is never steered round.
+void bugs_charge_hit(Bugs *bugs, Bug *bug, const Failure *failure, double seconds) {
+    const Run *run = bugs->run;
+    bool is_spared = run->is_fixed || !failure->origin.is_steered;
+    for (size_t i = 0; i < COUNT_OF(bug->features.words); i++)
+        is_spared |= (bug->features.words[i] & run->settings.focus.words[i]) != 0;
+    if (!is_spared)
+        steering_record_hit(bugs_steering(bugs, failure->target), steer_of(bugs, bug, failure->target),
+                            (Hit){bug->earlier_hits + bug->hits, failure->origin.made_at, seconds});
+}
+
+bool bugs_avoid(const Bugs *bugs, const Bug *bug, const Target *target) {
+    return steering_avoids(bugs_steering(bugs, target), steer_of(bugs, bug, target));
+}
+
+Cures bugs_steer(const Bugs *bugs, Arena *arena, const Target *target, FeatureSet *avoid) {
+    Cures cures = {0};
+    LIST_EACH(bug, &bugs->all) {
+        if (steering_cures(bugs_steering(bugs, target), steer_of(bugs, *bug, target)))
+            LIST_PUSH(arena, &cures, known_cure(arena, &(*bug)->known));
+        if (bugs_avoid(bugs, *bug, target))
+            features_add_all(avoid, &(*bug)->features);
+    }
+    return cures;
 }

@@ -4,6 +4,7 @@
 
 #include "campaign/failure.h"
 #include "campaign/run.h"
+#include "campaign/steering.h"
 #include "triage/known.h"
 
 // One ID may be a bug twice: as the baseline's, and as the database's.
@@ -13,13 +14,13 @@ typedef struct {
     BucketState state;
     uint32_t lines;
     uint64_t revision;                   // of the catalog, when the bug came or its cure last grew
-    uint64_t hits;                       // in this run
+    uint64_t hits, earlier_hits;         // in this run, and before it
     uint64_t probable_hits, next_sample; // by its cure alone; the count at which one of those is reduced
     bool is_joined;                      // to another, which now has its cases
-    Steering *steering;                  // of its compiler
-    Steer steer;
-    const Bucket *finding; // NULL unless it is the baseline's, as the rest is
-    bool *is_live;         // on each target: its own kernel has failed there as recorded
+    FeatureSet features;                 // without which it does not show
+    Steer *steers;                       // one for each target
+    const Bucket *finding;               // NULL unless it is the baseline's, as the rest is
+    bool *is_live;                       // on each target: its own kernel has failed there as recorded
     Standing standing;
 } Bug;
 
@@ -36,7 +37,8 @@ typedef struct {
     LIST_OF(Bug *) all; // the baseline's come first, in its order
     uint64_t revision;
     NamedKernelList corpus; // the kernels to mutate
-    LIST_OF(Steering *) steerings;
+    Steering *steerings;    // one for each target
+    ChainStarts starts;
     uint64_t store_changes; // when it last read the store
 } Bugs;
 
@@ -45,7 +47,14 @@ Bugs *bugs_create(Run *run);
 bool bugs_refresh(Bugs *bugs);
 // Among the database's; or NULL.
 Bug *bugs_find(const Bugs *bugs, BucketId id);
-Steering *bugs_steering(Bugs *bugs, const char *compiler);
+
+Steering *bugs_steering(const Bugs *bugs, const Target *target);
+// Charges the bug's allowance on that target.
+void bugs_charge_hit(Bugs *bugs, Bug *bug, const Failure *failure, double seconds);
+// Whether kernels for the target now do without the bug's features.
+bool bugs_avoid(const Bugs *bugs, const Bug *bug, const Target *target);
+// Returns the cures that the target's next kernels are tried with, and adds what they do without.
+Cures bugs_steer(const Bugs *bugs, Arena *arena, const Target *target, FeatureSet *avoid);
 
 // The bugs of the target's compiler that are newer than the revision `since`, the most frequent first. With
 // `live_only`, without those of the baseline that were not seen to fail on the target.

@@ -10,7 +10,7 @@ Failure *failure_create(const Target *target, const TrialSetup *setup, const Ori
     Failure *failure = checked_calloc(1, sizeof *failure);
     *failure = (Failure){.target = target, .setup = *setup, .origin = *origin, .message = ""};
     failure->origin.recipe = arena_strdup(&failure->arena, origin->recipe);
-    failure->origin.steered.features = kernel_traits(kernel).features;
+    failure->origin.features = kernel_traits(kernel).features;
     failure->setup.job.options = arena_strdup(&failure->arena, setup->job.options ? setup->job.options : "");
     failure->setup.job.priority = PRIORITY_HIGH;
     failure->kernel = kernel_clone(&failure->arena, kernel);

@@ -1,7 +1,6 @@
 // A kernel that failed, on its way to a bucket.
 #pragma once
 
-#include "campaign/steering.h"
 #include "triage/store/bucket.h"
 #include "triage/trial.h"
 
@@ -11,7 +10,8 @@ typedef struct {
     bool from_seed; // with the user's settings, `seed` alone gives the kernel
     uint64_t seed;
     bool is_steered; // it was generated in this run, so steering has counted it
-    Steered steered;
+    double made_at;  // by its target's steering
+    FeatureSet features;
 } Origin;
 
 typedef struct {

@@ -90,8 +90,7 @@ void filing_count_hit(const Parts *parts, const Failure *failure, Bug *bug) {
         return;
     bug->hits++;
     tally_hit(parts, failure);
-    if (failure->origin.is_steered)
-        steering_record_hit(bug->steering, &bug->steer, &failure->origin.steered, failure->seconds);
+    bugs_charge_hit(parts->bugs, bug, failure, failure->seconds);
 }
 
 // A kernel that fails again keeps a row of its own, as does any in a gate. One row for each target and kind
@@ -211,20 +210,30 @@ static bool add_pending(const Parts *parts, Failure *failure, bool suspect) {
     return claimed;
 }
 
-// Whether the failure is left for the queue.
+// The bug that it is a probable hit of, or NULL. A cure may fix more than its own bug, so some are reduced
+// all the same; but in a fixed range, nothing depends on what came before.
+static Bug *find_probable(const Parts *parts, Failure *failure) {
+    Bug *bug;
+    (void)filing_attribute(parts, failure, &bug); // after trouble, the queue will try again
+    if (!bug || parts->run->is_fixed || queue_is_full(parts->queue, failure->target) || !bug_samples_hit(bug))
+        return bug;
+    failure->sampled_from = bug->id;
+    return NULL;
+}
+
+// Whether the failure is left for the queue. A fresh worker costs as much as a cure's test, so a failure that
+// has repeated already is spared one, if it is only one more hit.
 static bool file(const Parts *parts, Failure *failure) {
     Run *run = parts->run;
     Bug *bug = find_owner(parts, failure);
-    if (!bug && (!confirm(parts, failure) || is_our_fault(parts, failure)))
+    bool has_repeated = !bug && failure->trial.has_repeated;
+    if (has_repeated)
+        bug = find_probable(parts, failure);
+    bool needs_proof = !bug || (has_repeated && bug->state == STATE_FIXED);
+    if (needs_proof && (!confirm(parts, failure) || is_our_fault(parts, failure)))
         return false;
-    if (!bug) {
-        (void)filing_attribute(parts, failure, &bug); // after trouble, the queue will try again
-        // A cure may fix more than its own bug. In a fixed range, nothing depends on what came before.
-        if (bug && !run->is_fixed && !queue_is_full(parts->queue, failure->target) && bug_samples_hit(bug)) {
-            failure->sampled_from = bug->id;
-            bug = NULL;
-        }
-    }
+    if (!bug)
+        bug = find_probable(parts, failure);
     if (bug)
         filing_count_hit(parts, failure, bug);
     if (bug || count_twin(parts, failure) ||

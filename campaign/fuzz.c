@@ -9,6 +9,7 @@
 
 enum {
     SECOND_LEVEL_PERCENT = 30,
+    PLAIN_PERCENT = 70,
     MUTANT_PERCENT = 30,
     MUTANT_ATTEMPTS = 8,
     EVALUATION_SAMPLE = 16, // one kernel in so many is evaluated once more, to time the evaluator
@@ -26,11 +27,10 @@ static void count_trial(const Parts *parts, const Target *target, const TrialSet
     // A job that waits for its device, or for a worker to start, keeps a core from the other targets too.
     schedule_charge(schedule, share, fmax(seconds, waited));
     if (origin->is_steered && !trial->trouble) {
-        schedule_record_kernel(schedule, share, level, &origin->steered.features, seconds);
-        steering_record_kernel(bugs_steering(parts->bugs, target->compiler), &origin->steered, seconds);
+        schedule_record_kernel(schedule, share, level, &origin->features, seconds);
+        bugs_steering(parts->bugs, target)->seconds += seconds;
     }
-    FeatureSet features =
-        origin->is_steered ? origin->steered.features : kernel_traits(trial->of.kernel).features;
+    FeatureSet features = origin->is_steered ? origin->features : kernel_traits(trial->of.kernel).features;
     stats_count_trial(parts->stats, target, trial, &features);
 }
 
@@ -46,35 +46,47 @@ typedef struct {
     Origin origin;
     const Kernel *kernel;
     Evaluation evaluation;
-    bool ran; // there was a verdict
+    bool is_cured; // its first try is of a copy, with known bugs cured
+    bool ran;      // there was a verdict
 } Subject;
 typedef LIST_OF(Subject *) SubjectList;
 
-static void try_together(Arena *arena, const TrialSetup *setup, SubjectList subjects, Trial *trials) {
+// Returns the CPU time that it took to cure and print them.
+static double try_together(Arena *arena, const TrialSetup *setup, Cures cures, SubjectList subjects,
+                           Trial *trials) {
+    double since = clock_thread_cpu();
     Case *cases = ARENA_ARRAY(arena, Case, subjects.count);
-    for (size_t i = 0; i < subjects.count; i++)
+    for (size_t i = 0; i < subjects.count; i++) {
+        Subject *subject = subjects.items[i];
         cases[i] =
-            case_of_kernel(arena, &setup->job, subjects.items[i]->kernel, &subjects.items[i]->evaluation);
+            cured_case(arena, &setup->job, subject->kernel, &subject->evaluation, cures, &subject->is_cured);
+    }
+    double seconds = clock_thread_cpu() - since;
     trial_run_joined(arena, setup, cases, trials, subjects.count);
+    return seconds;
 }
 
-// Of a kernel in company, only a pass is believed.
+// Of a kernel in company, or with cures, only a pass is believed.
 static Trial try_alone(Arena *arena, const TrialSetup *setup, const Subject *subject, const Trial *first) {
-    if (trial_passed(first) || first->trouble == TROUBLE_CANCELLED || !(first->in_company || first->trouble))
+    if (trial_passed(first) || first->trouble == TROUBLE_CANCELLED ||
+        !(first->in_company || subject->is_cured || first->trouble))
         return *first;
     Trial alone = setup_try(arena, setup, subject->kernel, &subject->evaluation);
     alone.failed_in_company = first->failed_in_company || (trial_failed(first) && trial_passed(&alone));
+    alone.has_repeated = trial_failed(first) && first->verdict == alone.verdict;
     alone.compile_seconds += first->compile_seconds;
     alone.run_seconds += first->run_seconds;
     return alone;
 }
 
-static void try_at(const Parts *parts, const Target *target, size_t level, SubjectList subjects) {
+static void try_at(const Parts *parts, const Target *target, size_t level, Cures cures,
+                   SubjectList subjects) {
     Arena arena = {0};
     TrialSetup setup = compilers_setup(&parts->run->settings.compilers, target, &target->levels[level]);
     Trial *trials = ARENA_ARRAY(&arena, Trial, subjects.count);
-    double began = clock_monotonic();
-    UNLOCKED(parts->run, try_together(&arena, &setup, subjects, trials));
+    double began = clock_monotonic(), printing;
+    UNLOCKED(parts->run, printing = try_together(&arena, &setup, cures, subjects, trials));
+    stats_charge(parts->stats, target, COST_GENERATE, printing);
     double waited = (clock_monotonic() - began) / (double)subjects.count;
     bool was_broken =
         false; // then the rest of the batch says nothing of its kernels, even if the target mends
@@ -104,7 +116,7 @@ static void try_at_their_levels(const Parts *parts, const Target *target, Subjec
             if (seed_has_level(&parts->run->settings.compilers, target, (*subject)->origin.seed, level))
                 LIST_PUSH(&arena, &chosen, *subject);
         if (chosen.count && outages_level_works(parts->outages, target, level))
-            try_at(parts, target, level, chosen);
+            try_at(parts, target, level, (Cures){0}, chosen);
         else if (!outages_level_is_left_out(parts->outages, target, level))
             stats_tally(parts->stats, target)->skipped += chosen.count;
     }
@@ -113,7 +125,7 @@ static void try_at_their_levels(const Parts *parts, const Target *target, Subjec
 
 bool fuzz_try(const Parts *parts, const Target *target, const Origin *origin, const Kernel *kernel,
               const Evaluation *evaluation) {
-    Subject subject = {*origin, kernel, *evaluation, false};
+    Subject subject = {*origin, kernel, .evaluation = *evaluation};
     try_at_their_levels(parts, target, (SubjectList){(Subject *[]){&subject}, 1, 1});
     return subject.ran;
 }
@@ -155,15 +167,21 @@ static size_t pick_level(const Parts *parts, Arena *arena, const Target *target)
     return schedule_pick_level(&parts->run->schedule, run_share(parts->run, target), open);
 }
 
-// Steers and focuses the recipe.
-static void adapt(const Parts *parts, const Target *target, Recipe *recipe) {
-    Schedule *schedule = &parts->run->schedule;
-    steering_draw(bugs_steering(parts->bugs, target->compiler), &schedule->pcg, &recipe->avoid);
-    if (features_empty(&recipe->focus)) {
-        recipe->focus = schedule_pick_focus(schedule, run_share(parts->run, target));
-        for (size_t i = 0; i < COUNT_OF(recipe->focus.words); i++)
-            recipe->focus.words[i] &= ~recipe->avoid.words[i];
-    }
+// Inline assembly hides code from the first stage, and a twin that takes assembly brings it to the last for
+// less.
+static bool leaves_assembly_to_twin(const Run *run, const Target *target) {
+    bool has_twin = false;
+    LIST_EACH(other, run->targets)
+        has_twin |= target->twin && strcmp(other->name, target->twin->name) == 0 && other->is_gpu;
+    return has_twin && language_has(target->twin->language, HAS_ONLY_ASM);
+}
+
+// Chooses for the user, who has named no focus.
+static void adapt(Run *run, const Target *target, Recipe *recipe) {
+    Schedule *schedule = &run->schedule;
+    if (leaves_assembly_to_twin(run, target) && pcg_percent(&schedule->pcg, PLAIN_PERCENT))
+        features_add(&recipe->avoid, FEATURE_ASM);
+    recipe->focus = schedule_pick_focus(schedule, run_share(run, target), recipe);
 }
 
 // A kernel of the corpus that the job takes, or NULL. Its name goes into the recipe's text, after `role`.
@@ -202,20 +220,20 @@ static const Kernel *make_kernel(const Parts *parts, Arena *arena, const Job *jo
                               memcmp(&recipe->avoid, &settings->avoid, sizeof(FeatureSet)) == 0,
                  .seed = recipe->seed,
                  .is_steered = true,
-                 .steered = {.avoided = recipe->avoid, .features = kernel_traits(kernel).features}};
+                 .features = kernel_traits(kernel).features};
     return kernel;
 }
 
-static Subject *make_subject(const Parts *parts, Arena *arena, const Target *target, uint64_t seed) {
+static Subject *make_subject(const Parts *parts, Arena *arena, const Target *target, uint64_t seed,
+                             const FeatureSet *avoid) {
     Run *run = parts->run;
     Job job = compilers_setup(&run->settings.compilers, target, NULL).job;
     Recipe recipe = job_recipe(&job, seed);
     recipe.focus = run->settings.focus;
-    for (size_t i = 0; i < COUNT_OF(recipe.avoid.words); i++)
-        recipe.avoid.words[i] |= run->settings.avoid.words[i];
+    features_add_all(&recipe.avoid, avoid);
     recipe.size = run->settings.size;
-    if (!run->is_fixed)
-        adapt(parts, target, &recipe);
+    if (!run->is_fixed && features_empty(&recipe.focus))
+        adapt(run, target, &recipe);
 
     double since = clock_thread_cpu();
     Subject *subject = ARENA_NEW(arena, Subject);
@@ -251,12 +269,17 @@ static bool fuzz_batch(const Parts *parts, Arena *arena, const Target *target) {
     double began = run_elapsed(run);
     schedule_begin(run_share(run, target), began);
     SubjectList subjects = {0};
-    for (size_t i = 0; i < count && !run_is_cancelled(run); i++)
-        LIST_PUSH(arena, &subjects, make_subject(parts, arena, target, seeds[i].value));
+    FeatureSet avoid = run->settings.avoid;
+    Cures cures = bugs_steer(parts->bugs, arena, target, &avoid);
+    double made_at = bugs_steering(parts->bugs, target)->seconds;
+    for (size_t i = 0; i < count && !run_is_cancelled(run); i++) {
+        LIST_PUSH(arena, &subjects, make_subject(parts, arena, target, seeds[i].value, &avoid));
+        subjects.items[i]->origin.made_at = made_at;
+    }
     if (run->is_fixed)
         try_at_their_levels(parts, target, subjects);
     else if (subjects.count)
-        try_at(parts, target, level, subjects);
+        try_at(parts, target, level, cures, subjects);
     schedule_end(run_share(run, target), began);
     for (size_t i = 0; i < subjects.count; i++) {
         stats_tally(parts->stats, target)->kernels += subjects.items[i]->ran;

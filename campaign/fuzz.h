@@ -1,7 +1,7 @@
 // Chooses the next kernels, as many as share a compile, makes them, and tries them.
 //
 // In a fixed range every seed runs on every target, and each choice is a function of the seed. Otherwise the
-// schedule picks the target, the level and the focus, and steering picks what to avoid.
+// schedule picks the target, the level and the focus, and steering what to cure or avoid.
 #pragma once
 
 #include "campaign/parts.h"

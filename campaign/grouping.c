@@ -132,9 +132,8 @@ static void add(const Parts *parts, const Failure *failure, Bucket *bucket, cons
         schedule_record_bucket(&run->schedule, run_share(run, failure->target),
                                setup_level_index(&failure->setup), &features);
     Bug *bug = bugs_find(parts->bugs, outcome.id);
-    if (bug && failure->origin.is_steered)
-        steering_record_hit(bug->steering, &bug->steer, &failure->origin.steered,
-                            trial_seconds(&failure->trial));
+    if (bug)
+        bugs_charge_hit(parts->bugs, bug, failure, trial_seconds(&failure->trial));
     if (outcome.created)
         run_tell(run, "%s %s: %s (%s, %u lines)", bucket->row.suspect ? "suspect" : "new", id,
                  bucket->row.title, failure->target->name, bucket->row.lines);

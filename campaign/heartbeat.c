@@ -45,10 +45,11 @@ static void list_avoided(const Parts *parts, CampaignHealth *health) {
     health->avoided.count = 0;
     LIST_EACH(each, &parts->bugs->all) {
         const Bug *bug = *each;
-        if (parts->run->is_fixed || steering_strength(bug->steering, &bug->steer) <= 0)
-            continue;
-        for (int feature = 0; feature < FEATURE_COUNT; feature++) {
-            if (features_has(&bug->steer.avoid, (Feature)feature))
+        bool is_avoided = false;
+        LIST_EACH(target, parts->run->targets)
+            is_avoided |= bugs_avoid(parts->bugs, bug, target);
+        for (int feature = 0; is_avoided && feature < FEATURE_COUNT; feature++) {
+            if (features_has(&bug->features, (Feature)feature))
                 LIST_PUSH(
                     &parts->run->arena, &health->avoided,
                     (AvoidedFeature){bug->known.compiler, feature_name((Feature)feature), bug->id.text});

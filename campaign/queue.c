@@ -150,7 +150,7 @@ static double likeness(const Failure *a, const Failure *b) {
         return strcmp(a->message, b->message) == 0;
     double place =
         (a->target == b->target) + (strcmp(a->setup.job.level->name, b->setup.job.level->name) == 0);
-    return 0.15 * place + 0.6 * feature_overlap(&a->origin.steered.features, &b->origin.steered.features);
+    return 0.15 * place + 0.6 * feature_overlap(&a->origin.features, &b->origin.features);
 }
 
 const Failure *queue_find_twin(const Queue *queue, const Failure *failure) {

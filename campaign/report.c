@@ -94,8 +94,9 @@ static void print_targets(Buffer *out, const CampaignReport *report) {
         EACH_REASON(reason, target)
         buffer_printf(out, "  %" PRIu64 " unsupported: %s\n", reason->runs, reason->text);
         if (tally->in_company > 0)
-            buffer_printf(out, "  %" PRIu64 " failure%s only where kernels shared a compile; not filed\n",
-                          tally->in_company, plural(tally->in_company));
+            buffer_printf(
+                out, "  %" PRIu64 " failure%s only where kernels shared a compile or were cured; not filed\n",
+                tally->in_company, plural(tally->in_company));
         if (target->levels_left_out)
             buffer_printf(out, "  levels left out: %s\n", target->levels_left_out);
     }

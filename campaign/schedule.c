@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { FOCUS_PERCENT = 25, YIELD_HALF_LIFE = 600, MAX_LEVELS = 64, WEIGHT_SCALE = 10000 };
+enum { FOCUS_PERCENT = 55, FOCUS_DRAWS = 16, YIELD_HALF_LIFE = 600, MAX_LEVELS = 64, WEIGHT_SCALE = 10000 };
 
 static const double LEAST_BOOST = 0.4, MOST_BOOST = 3;
 // Wrong code hides at the default level, but every user of a compiler would have met a crash there.
@@ -105,19 +105,35 @@ size_t schedule_pick_level(Schedule *schedule, const Share *share, const bool *o
     return pcg_weighted(&schedule->pcg, weights, target->level_count);
 }
 
-FeatureSet schedule_pick_focus(Schedule *schedule, const Share *share) {
+// An operation has its family's luck as well as its own. A large family gets more time than a small one, but
+// less for each operation.
+static void weigh_features(const Share *share, uint32_t *weights) {
+    unsigned sizes[NAMED_FEATURE_COUNT] = {0};
+    for (OpId op = 0; op < OP_COUNT; op++)
+        sizes[op_info(op)->family]++;
+    for (size_t i = 0; i < FEATURE_COUNT; i++) {
+        double weight = boost(share->features[i], share->yield);
+        if (i >= NAMED_FEATURE_COUNT) {
+            Feature family = op_info((OpId)(i - NAMED_FEATURE_COUNT))->family;
+            weight *= boost(share->features[family], share->yield) / sqrt(sizes[family]);
+        }
+        weights[i] = (uint32_t)(WEIGHT_SCALE * weight);
+    }
+}
+
+FeatureSet schedule_pick_focus(Schedule *schedule, const Share *share, const Recipe *recipe) {
     FeatureSet focus = {0};
     if (!pcg_percent(&schedule->pcg, FOCUS_PERCENT))
         return focus;
-    // A feature that no kernel has had is one that this target lacks, or that the user avoids.
-    uint32_t weights[NAMED_FEATURE_COUNT] = {0}, total = 0;
-    for (size_t i = 0; i < NAMED_FEATURE_COUNT; i++) {
-        if (share->features[i].seconds > 0)
-            weights[i] = (uint32_t)(WEIGHT_SCALE * boost(share->features[i], share->yield));
-        total += weights[i];
+    uint32_t weights[FEATURE_COUNT], wanted = pcg_between(&schedule->pcg, 1, 3);
+    weigh_features(share, weights);
+    for (int draws = 0; draws < FOCUS_DRAWS && wanted; draws++) {
+        Feature feature = (Feature)pcg_weighted(&schedule->pcg, weights, FEATURE_COUNT);
+        if (!features_has(&recipe->avoid, feature) && recipe_reaches(recipe, feature)) {
+            features_add(&focus, feature);
+            wanted--;
+        }
     }
-    if (total > 0)
-        features_add(&focus, (Feature)pcg_weighted(&schedule->pcg, weights, NAMED_FEATURE_COUNT));
     return focus;
 }
 
@@ -134,7 +150,7 @@ static void record(Schedule *schedule, Share *share, size_t level, const Feature
     yield_add(&schedule->yield, more);
     yield_add(&share->yield, more);
     yield_add(&share->levels[level], more);
-    for (Feature feature = 0; feature < NAMED_FEATURE_COUNT; feature++) {
+    for (Feature feature = 0; feature < (Feature)FEATURE_COUNT; feature++) {
         if (features_has(features, feature))
             yield_add(&share->features[feature], more);
     }
@@ -161,6 +177,6 @@ void schedule_fade(Schedule *schedule, double seconds) {
     for (Share *share = schedule->shares; share < schedule->shares + schedule->count; share++) {
         fade(&share->yield, 1, factor);
         fade(share->levels, share->target->level_count, factor);
-        fade(share->features, NAMED_FEATURE_COUNT, factor);
+        fade(share->features, FEATURE_COUNT, factor);
     }
 }

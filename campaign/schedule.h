@@ -3,7 +3,7 @@
 #pragma once
 
 #include "exec/target.h"
-#include "gen/features.h"
+#include "gen/generate/recipe.h"
 #include "util/pcg.h"
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
     double began;     // the sum of their starts
     Yield yield;
     Yield *levels;
-    Yield features[NAMED_FEATURE_COUNT];
+    Yield features[FEATURE_COUNT];
 } Share;
 
 typedef struct {
@@ -39,8 +39,8 @@ void schedule_begin(Share *share, double began);
 void schedule_end(Share *share, double began);
 // The index of a level, among those that are `open`. At least one must be.
 size_t schedule_pick_level(Schedule *schedule, const Share *share, const bool *open);
-// Mostly empty; now and then a feature that deserves more time.
-FeatureSet schedule_pick_focus(Schedule *schedule, const Share *share);
+// Often empty; else up to three features or operations that deserve more time, and that the recipe can reach.
+FeatureSet schedule_pick_focus(Schedule *schedule, const Share *share, const Recipe *recipe);
 
 // Counts CPU time against a target's share. An estimate may be charged ahead, and taken back later.
 void schedule_charge(Schedule *schedule, Share *share, double seconds);

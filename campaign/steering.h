@@ -1,50 +1,32 @@
-// Steers one compiler's kernels away from its frequent bugs. Each bug has an allowance of CPU time, and
-// kernels avoid its features just often enough to keep it within that, so that it is still sampled, and so
-// are the other bugs that need those features. It only keeps accounts: no clock, no lock.
+// Keeps a target's frequent bugs to an allowance of its time. While a bug is over that, kernels are tried
+// with its cure applied, which costs little coverage. If its hits go on all the same, they also do without
+// its features. It only keeps accounts: no clock, no lock.
 #pragma once
 
-#include "gen/features.h"
-#include "util/pcg.h"
+#include <stdbool.h>
+#include <stdint.h>
 
-// How many of some kernels had each feature.
+// The account of one target.
 typedef struct {
-    uint64_t kernels;
-    uint64_t with[FEATURE_COUNT];
-    double seconds;
-} Census;
+    double seconds;    // that its kernels have taken, which is the time that the accounts go by
+    unsigned frequent; // bugs
+} Steering;
 
-// The account of one bug.
+// The account of one bug on one target.
 typedef struct {
-    FeatureSet avoid; // from its signature, and what was learnt since
-    unsigned learnt;
-    double avoided_seconds; // of the kernels that were steered round it
-    uint64_t hits;          // by the other kernels
-    uint64_t earlier_hits;  // before this campaign, at a cost that is not known
-    double hit_seconds;
-    Census leaks; // the hits that steering did not prevent
+    bool is_frequent;
+    double seconds;     // that its hits have cost
+    double cured_since; // the last time that they went over the allowance
+    uint64_t leaks;     // hits by kernels that were made with its cure
+    double leak_seconds;
 } Steer;
 
 typedef struct {
-    const char *compiler;
-    FeatureSet spared; // never avoided: what the user asked for
-    Census census;     // of all kernels
-    LIST_OF(Steer *) bugs;
-} Steering;
+    uint64_t number; // among the bug's hits, on any target and in any run
+    double made_at;  // the steering's time when the kernel was made
+    double seconds;  // all that it cost to find and to recognise
+} Hit;
 
-// `steer` must stay where it is.
-void steering_add_bug(Arena *arena, Steering *steering, Steer *steer, const FeatureSet *avoid);
-
-// The fraction of kernels that avoid this bug.
-double steering_strength(const Steering *steering, const Steer *steer);
-// Adds what the next kernel should avoid.
-void steering_draw(const Steering *steering, Pcg *pcg, FeatureSet *avoid);
-
-// A kernel as steering sees it.
-typedef struct {
-    FeatureSet avoided; // by its recipe
-    FeatureSet features;
-} Steered;
-
-void steering_record_kernel(Steering *steering, const Steered *kernel, double seconds);
-// `seconds` is all that it cost to find and to recognise.
-void steering_record_hit(Steering *steering, Steer *steer, const Steered *kernel, double seconds);
+void steering_record_hit(Steering *steering, Steer *steer, Hit hit);
+bool steering_cures(const Steering *steering, const Steer *steer);
+bool steering_avoids(const Steering *steering, const Steer *steer);

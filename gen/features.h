@@ -20,6 +20,11 @@ static inline void features_add(FeatureSet *set, Feature feature) {
     set->words[feature / 64] |= 1ULL << feature % 64;
 }
 
+static inline void features_add_all(FeatureSet *set, const FeatureSet *more) {
+    for (size_t i = 0; i < COUNT_OF(set->words); i++)
+        set->words[i] |= more->words[i];
+}
+
 bool features_empty(const FeatureSet *set);
 const char *feature_name(Feature feature);
 // Adds the names of a comma-separated list to the set.

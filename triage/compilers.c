@@ -39,11 +39,11 @@ double setup_usual_seconds(const TrialSetup *setup) {
 }
 
 Job job_hurried(Job job, double usual_seconds) {
-    enum { SLOWER_THAN_USUAL = 10, RUN_SECONDS = 2 };
+    enum { SLOWER_THAN_USUAL = 10 };
     REQUIRE(job.compile_limit > 0 && job.run_limit > 0);
     job.compile_limit =
         MIN_OF(MAX_OF(job.target->quick_seconds, SLOWER_THAN_USUAL * usual_seconds), job.compile_limit);
-    job.run_limit = MIN_OF(job.run_limit, RUN_SECONDS);
+    job.run_limit = MIN_OF(job.run_limit, job.target->is_gpu ? LEAST_GPU_RUN_LIMIT : 2);
     return job;
 }
 

@@ -3,13 +3,17 @@
 #include "triage/sign/sign.h"
 #include "util/text.h"
 
+Cure known_cure(Arena *arena, const KnownBug *bug) {
+    return cure_parse(arena, bug->wider ? arena_format(arena, "%s\n%s", bug->cure, bug->wider) : bug->cure);
+}
+
 Suspects suspects_of(Arena *arena, KnownBugs known, const Target *target, Verdict kind) {
     Suspects suspects = {0};
     size_t exact = 0;
     for (const KnownBug *bug = known.items; bug && bug < known.items + known.count; bug++) {
         if (verdicts_alike(bug->kind, kind) && strcmp(bug->compiler, target->compiler) == 0)
             LIST_INSERT(arena, &suspects, bug->kind == kind ? exact++ : suspects.count,
-                        (Suspect){bug, cure_parse(arena, bug->cure)});
+                        (Suspect){bug, known_cure(arena, bug)});
     }
     return suspects;
 }

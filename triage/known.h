@@ -12,7 +12,12 @@ typedef struct {
     const char *key, *cure;
     const char *ir;    // its reduced kernel
     const char *level; // at which that fails
+    const char
+        *wider; // further lines of its cure, for probable hits and steering, but never for a proof; or NULL
 } KnownBug;
+
+// With its wider lines.
+Cure known_cure(Arena *arena, const KnownBug *bug);
 
 // The most frequent first.
 typedef struct {

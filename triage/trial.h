@@ -23,6 +23,7 @@ typedef struct {
     int signal;
     bool interpreted;
     bool in_company, failed_in_company;  // as in JobResult
+    bool has_repeated;                   // it had failed so in the try before
     double compile_seconds, run_seconds; // CPU time
 } Trial;
 

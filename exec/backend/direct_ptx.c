@@ -41,7 +41,7 @@ Target direct_ptx_target(Arena *arena, Target *cuda, bool is_checked) {
     target.language = LANG_PTX;
     target.batch = 16;
     target.kind = arena_format(arena, "%s:ptx", cuda->kind);
-    target.weight = cuda->is_gpu ? 50 : 4;
+    target.weight = cuda->is_gpu ? 40 : 4;
     set_levels(arena, &target, cuda);
     const Stage stages[] = {
         {"printer", "Lanesmith's printer", "Lanesmith", "", .output = "PTX", .is_ours = true},

@@ -5,6 +5,9 @@
 
 enum { POOL_COMPILE_LIMIT = 20, POOL_RUN_LIMIT = 10, POOL_MEMORY_LIMIT_MB = 4096, POOL_WORKER_JOBS = 2000 };
 
+// In seconds. A worker spins while other processes have their turns on the GPU.
+#define LEAST_GPU_RUN_LIMIT 0.5
+
 // Zero is the default of every field.
 typedef struct {
     unsigned jobs;                   // default: pool_default_jobs()

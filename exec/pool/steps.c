@@ -4,8 +4,7 @@
 
 enum {
     SETUP_LIMIT_SECONDS = 60,
-    LEAST_GPU_RUN_SECONDS = 2, // a worker spins while other processes have their turns on the GPU
-    EXCLUSIVE_RETRIES = 2,     // a worker that made way for another kind may still be ending
+    EXCLUSIVE_RETRIES = 2, // a worker that made way for another kind may still be ending
     CONTEXT_BYTES = 600 << 20,
     GPU_MEMORY_SHARES = 5, // workers of each library and variant may fill one
 };
@@ -98,7 +97,7 @@ static Answer ask_worker(Steps *steps, const Need *need) {
     double *seconds = request.flags.limits.seconds;
     seconds[PHASE_COMPILE] += steps->was_used ? 0 : need->spec.type->warm_up_seconds;
     if (steps->job->target->is_gpu)
-        seconds[PHASE_RUN] = MAX_OF(seconds[PHASE_RUN], LEAST_GPU_RUN_SECONDS);
+        seconds[PHASE_RUN] = MAX_OF(seconds[PHASE_RUN], LEAST_GPU_RUN_LIMIT);
     process_ask(&member->process, &request, steps->cancel_fd, &answer);
     bool is_lost = answer.died || answer.reply.outcome.retire;
     steps->cost->restarts +=

@@ -183,14 +183,14 @@ Expr *make_count(Generator *g, const Type *type, unsigned bits, unsigned depth) 
 
 static Expr *make_operation(Generator *g, OpId op, const Type *wanted, unsigned depth);
 
-static Expr *negate(Generator *g, Expr *value) {
-    const Type *type = value->type;
-    OpId op = scalar_is_float(type->scalar) || chance(g, 60) ? OP_NEG : OP_NOT;
-    bool possible = allows(g, op) && (!scalar_is_float(type->scalar) || uses(g, FEATURE_FLOAT));
-    return possible ? spell(g, op, type, &value) : value;
+static bool is_in_focus(const Generator *g, OpId op) {
+    return features_has(&g->recipe->focus, FEATURE_OF_OP(op)) ||
+           features_has(&g->recipe->focus, op_info(op)->family);
 }
 
 static Expr *make_operand(Generator *g, OpId user, const Type *type, unsigned depth) {
+    if (is_in_focus(g, user) && chance(g, g->policy.neighbours))
+        return add_neighbour(g, make_expr(g, type, depth > 0 && chance(g, 25)));
     Expr *operand = depth > 0 && chance(g, g->policy.chains) ? make_operation(g, user, type, depth) : NULL;
     if (!operand)
         operand = make_expr(g, type, depth);
@@ -262,7 +262,10 @@ static Expr *make_operation(Generator *g, OpId op, const Type *wanted, unsigned 
             continue;
         Expr *args[MAX_OPERANDS];
         make_operands(g, op, t, depth - 1, args);
-        return coerce(g, wanted->scalar, spell(g, op, result, args));
+        Expr *expr = spell(g, op, result, args);
+        if (is_in_focus(g, op) && chance(g, g->policy.neighbours))
+            expr = add_neighbour(g, expr);
+        return coerce(g, wanted->scalar, expr);
     }
     return NULL;
 }
@@ -298,23 +301,6 @@ static bool is_repeatable(const Expr *expr, int *room) {
             return false;
     }
     return --*room >= 0 && (expr->kind <= EXPR_OP || expr->kind == EXPR_VAR);
-}
-
-// Masks, offsets and shifts by a constant are what a back end most often folds into the instruction before.
-static Expr *add_tail(Generator *g, Expr *value) {
-    static const OpId ops[] = {OP_AND, OP_AND, OP_AND, OP_ADD, OP_ADD, OP_ADD,
-                               OP_SHL, OP_SHR, OP_XOR, OP_OR,  OP_ROTL};
-    OpId op = PICK_FROM(g, ops);
-    const Type *type = value->type;
-    if (!allows(g, op) || !op_accepts(op, type, type))
-        return value;
-    unsigned bits = scalar_bits(type->scalar);
-    if (op_info(op)->flags & OP_TAKES_COUNT)
-        return spell_with_constant(g, op, value, between(g, 1, bits - 1));
-    if (op != OP_AND || chance(g, 30))
-        return spell_binary(g, op, value, make_constant(g, type));
-    uint64_t mask = chance(g, 70) ? 0xff : 0xffff;
-    return spell_with_constant(g, op, value, chance(g, 70) ? mask : mask << 8 * below(g, bits / 8));
 }
 
 Expr *make_expr(Generator *g, const Type *type, unsigned depth) {

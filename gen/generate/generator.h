@@ -168,6 +168,12 @@ Expr *coerce(Generator *g, Scalar to, Expr *value);
 // Both values in one, so that a change in either shows.
 Expr *blend(Generator *g, Expr *kept, Expr *added);
 
+// neighbours.c
+Expr *negate(Generator *g, Expr *value);
+Expr *add_tail(Generator *g, Expr *value);
+// One or a few of any kind.
+Expr *add_neighbour(Generator *g, Expr *value);
+
 // idioms.c
 // NULL if no idiom suits the type and the features.
 Expr *make_idiom(Generator *g, const Type *type, unsigned depth);

@@ -327,6 +327,8 @@ Policy policy_draw(Pcg *random, const Recipe *recipe) {
     policy.loads = ONE_OF(random, 8, 15, 25);
     policy.collapses = ONE_OF(random, 3, 3, 15, 40);
     policy.carries = ONE_OF(random, 15, 60, 60);
+    if (!features_empty(&recipe->focus))
+        policy.neighbours = ONE_OF(random, 0, 20, 35, 50);
     // No optimiser comes before an assembler to fold its constants, as one usually has.
     if (recipe_has(recipe, HAS_ONLY_ASM) && pcg_percent(random, 40)) {
         policy.folds += 10;

@@ -130,21 +130,26 @@ static void focus_goes_to_features_that_yield(NO_STATE) {
     Schedule schedule = make_schedule(&arena);
     Share *share = &schedule.shares[CUDA];
     FeatureSet fruitful = {0}, barren = {0};
-    features_add(&fruitful, FEATURE_PACKED);
+    features_add(&fruitful, FEATURE_ROUNDING);
     features_add(&barren, FEATURE_FLOAT);
     schedule_record_kernel(&schedule, share, 0, &fruitful, 100);
     schedule_record_kernel(&schedule, share, 0, &barren, 100);
     for (int i = 0; i < 4; i++)
         schedule_record_bucket(&schedule, share, 0, &fruitful);
-    int packed = 0, real = 0, none = 0;
+    Recipe recipe = recipe_default(0, 1u << LANG_CUDA);
+    features_add(&recipe.avoid, FEATURE_GOTO);
+    int picks[FEATURE_COUNT] = {0}, none = 0;
     for (int round = 0; round < ROUNDS; round++) {
-        FeatureSet focus = schedule_pick_focus(&schedule, share);
-        packed += features_has(&focus, FEATURE_PACKED);
-        real += features_has(&focus, FEATURE_FLOAT);
+        FeatureSet focus = schedule_pick_focus(&schedule, share, &recipe);
+        for (int feature = 0; feature < FEATURE_COUNT; feature++)
+            picks[feature] += features_has(&focus, (Feature)feature);
         none += features_empty(&focus);
     }
-    assert_int_equal(packed + real + none, ROUNDS);
-    assert_true(none > ROUNDS / 2 && packed > 2 * real && real > 0);
+    assert_in_range(none, ROUNDS * 4 / 10, ROUNDS / 2);
+    assert_in_range(picks[FEATURE_FLOAT], 1, picks[FEATURE_ROUNDING] / 2);
+    assert_in_range(picks[FEATURE_OF_OP(OP_FMA)], 1, picks[FEATURE_OF_OP(OP_FMA_ROUNDED)] / 2);
+    // One is avoided, and CUDA lacks the other.
+    assert_int_equal(picks[FEATURE_GOTO] + picks[FEATURE_OF_OP(OP_FMOD)], 0);
     arena_free(&arena);
 }
 

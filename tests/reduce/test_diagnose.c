@@ -86,7 +86,7 @@ static KnownBug *remember(Fixture *fixture, const Diagnosis *diagnosis) {
                       diagnosis->signature.key,
                       diagnosis->signature.cure,
                       arena_strdup(&fixture->arena, ir.data),
-                      "default"};
+                      .level = "default"};
     buffer_free(&ir);
     return bug;
 }
@@ -146,6 +146,27 @@ static void a_bug_is_signed_and_then_recognised(void **state) {
     bug->cure = cure_merge(&fixture->arena, bug->cure, face.signature.cure);
     assert_ptr_equal(attribute_with(fixture, CLAMP_OF_NOT).known, bug);
     assert_int_equal(diagnose_with(fixture, MAX_OF_NOT).status, DIAGNOSIS_KNOWN);
+}
+
+static Verdict verdict_with_cure(Fixture *fixture, const char *statements) {
+    Arena *arena = &fixture->arena;
+    Trial trial = trial_with(fixture, statements);
+    assert_int_equal(trial.verdict, VERDICT_WRONG_CODE);
+    Evaluation answer = evaluate(arena, trial.of.kernel, NULL);
+    Cure cure = known_cure(arena, fixture->bugs);
+    bool is_cured;
+    Case test =
+        cured_case(arena, &fixture->setup.job, trial.of.kernel, &answer, (Cures){&cure, 1, 1}, &is_cured);
+    assert_true(is_cured);
+    trial_run_batch(arena, &fixture->setup, &test, &trial, 1);
+    return trial.verdict;
+}
+
+static void a_cured_kernel_still_shows_other_bugs(void **state) {
+    Fixture *fixture = fixture_of(state);
+    fixture->bugs[0] = (KnownBug){.cure = "opaque not.32>max.32\n"};
+    assert_int_equal(verdict_with_cure(fixture, MAX_OF_NOT), VERDICT_PASS);
+    assert_int_equal(verdict_with_cure(fixture, MAX_OF_NOT NARROW_PRODUCT), VERDICT_WRONG_CODE);
 }
 
 static void only_an_experiment_proves_a_tie(void **state) {
@@ -236,6 +257,7 @@ int main(int argc, char **argv) {
     REQUIRE(fixture.setup.pool);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(a_bug_is_signed_and_then_recognised, &fixture),
+        cmocka_unit_test_prestate(a_cured_kernel_still_shows_other_bugs, &fixture),
         cmocka_unit_test_prestate(only_an_experiment_proves_a_tie, &fixture),
         cmocka_unit_test_prestate(a_crash_is_known_by_its_message_and_its_cure, &fixture),
         cmocka_unit_test_prestate(a_kernel_that_passes_is_flaky, &fixture),

@@ -134,6 +134,9 @@ static void a_chain_is_found_only_whole(NO_STATE) {
     dataflow_find(&dataflow, &(StringList){classes, 3, 3}, &of_three);
     assert_int_equal(of_two.count, 2);
     assert_int_equal(of_three.count, 1);
+    LinkList of_family = {0};
+    dataflow_find(&dataflow, &(StringList){(const char *[]){"neg.i32>minmax.i32"}, 1, 1}, &of_family);
+    assert_int_equal(of_family.count, 2);
     arena_free(&arena);
 }
 
@@ -298,6 +301,42 @@ static void a_cure_survives_its_text_and_grows(NO_STATE) {
     arena_free(&arena);
 }
 
+static void the_second_chain_that_starts_alike_widens_its_cure(NO_STATE) {
+    Arena arena = {0};
+    ChainStarts seen = {0};
+    assert_null(cure_widen(&arena, &seen, "ptx neg.s32 cvt.sat.u8.s32\nptx not.b32 brev.b32\n", NULL));
+    assert_null(cure_widen(&arena, &seen, "ptx neg.s32 cvt.sat.u8.s32\nptx neg.s32 brev.b32\n", NULL));
+    assert_string_equal(cure_widen(&arena, &seen, "ptx neg.s32 cvt.sat.s16.u32 setp\n", "ptx a>b\n"),
+                        "ptx a>b\nptx neg.i32>cvt.sat.i32\n");
+    assert_null(cure_widen(&arena, &seen, "ptx neg.s32 cvt.sat.s8.s32\n", NULL));
+    arena_free(&arena);
+}
+
+static void a_kernel_in_ptx_is_cured_by_its_chains(NO_STATE) {
+    Arena arena = {0};
+    const Kernel *kernel =
+        site_map_with(&arena, "kernel {\nout[$global][0] = brev(not(in[$global][0]))\n}").survey.kernel;
+    Target target = {
+        .language = LANG_PTX, .capabilities = CAPABILITIES_ALL, .stages = &(Stage){.is_ours = true}};
+    Evaluation answer = evaluate(&arena, kernel, NULL);
+    Cure cures[] = {cure_parse(&arena, "ptx neg.s32 brev.b32\nbypass brev.32\n"),
+                    cure_parse(&arena, "ptx not.b32 brev.b32\n")};
+    for (size_t count = 0; count <= COUNT_OF(cures); count++) {
+        bool is_cured;
+        Case test = cured_case(&arena, &(Job){.target = &target}, kernel, &answer,
+                               (Cures){cures, count, count}, &is_cured);
+        Dataflow dataflow = dataflow_of(&arena, test.source);
+        LinkList left = {0};
+        dataflow_find(&dataflow, cures[1].chains.items, &left);
+        assert_int_equal(is_cured, count == COUNT_OF(cures));
+        assert_int_equal(left.count, !is_cured);
+        PtxResult run = ptx_run_text(&arena, test.source, strlen(test.source), &test.launch, (PtxOptions){0});
+        assert_int_equal(run.status, PTX_FINISHED);
+        assert_memory_equal(run.output, ((uint32_t[]){0x5fffffff, 0xfffeffff}), 8);
+    }
+    arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(logs_give_their_messages),
@@ -315,6 +354,8 @@ int main(void) {
         cmocka_unit_test(every_rewrite_gives_a_sound_kernel),
         cmocka_unit_test(a_bypass_keeps_the_values),
         cmocka_unit_test(a_cure_survives_its_text_and_grows),
+        cmocka_unit_test(the_second_chain_that_starts_alike_widens_its_cure),
+        cmocka_unit_test(a_kernel_in_ptx_is_cured_by_its_chains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

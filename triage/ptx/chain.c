@@ -102,6 +102,8 @@ Dataflow dataflow_of(Arena *arena, const char *ptx) {
     const PtxModule *module = ptx_parse(arena, ptx, strlen(ptx), NULL);
     for (size_t i = 0; module && i < module->functions.count; i++)
         add_function(&dataflow, module->functions.items[i]);
+    LIST_EACH(link, &dataflow.links)
+        LIST_PUSH(arena, &dataflow.producers, producer_class(arena, link));
     return dataflow;
 }
 
@@ -143,9 +145,15 @@ static bool has_readers(const Dataflow *dataflow, const Link *link, const char *
 }
 
 void dataflow_find(const Dataflow *dataflow, const StringList *chain, LinkList *found) {
-    LIST_EACH(link, &dataflow->links) {
-        if (chain->count > 1 && strcmp(producer_class(dataflow->arena, link), chain->items[0]) == 0 &&
-            has_readers(dataflow, link, chain->items + 1, chain->count - 1))
+    const char *first = chain->items[0];
+    for (size_t i = 0; i < dataflow->links.count; i++) {
+        const Link *link = &dataflow->links.items[i];
+        const char *producer = dataflow->producers.items[i];
+        bool fits = chain->count > 1 ? strcmp(producer, first) == 0 &&
+                                           has_readers(dataflow, link, chain->items + 1, chain->count - 1)
+                                     : strncmp(producer, first, strcspn(first, ".>")) == 0 &&
+                                           strcmp(link_family(dataflow->arena, link), first) == 0;
+        if (fits)
             LIST_PUSH(dataflow->arena, found, *link);
     }
 }

@@ -7,8 +7,9 @@
 typedef struct {
     Arena *arena;
     const char *text;
-    LinkList links;     // in the order of the text; none starts at a load
-    StringList opcodes; // the classes of all instructions that compute on data, sorted
+    LinkList links;       // in the order of the text; none starts at a load
+    StringList producers; // the class of each link's first end
+    StringList opcodes;   // the classes of all instructions that compute on data, sorted
 } Dataflow;
 
 // Text that does not parse gives an empty graph.
@@ -16,7 +17,7 @@ Dataflow dataflow_of(Arena *arena, const char *ptx);
 
 // The classes along the longest path that the links make.
 StringList chain_of(Arena *arena, const LinkList *links);
-// Adds the first link of each path that has the chain's classes.
+// Adds the first link of each path that has the chain's classes. A chain of one word is a link's family.
 void dataflow_find(const Dataflow *dataflow, const StringList *chain, LinkList *found);
 // The PTX with each link's value hidden from its reader. It computes the same.
 const char *dataflow_hide(const Dataflow *dataflow, const LinkList *links);

@@ -133,10 +133,14 @@ static void append_family(Buffer *out, Arena *arena, const char *class) {
     }
 }
 
-const char *link_family(Arena *arena, const Link *link) {
+const char *classes_family(Arena *arena, const char *producer, const char *reader) {
     Buffer out = {0};
-    append_family(&out, arena, producer_class(arena, link));
+    append_family(&out, arena, producer);
     buffer_putc(&out, '>');
-    append_family(&out, arena, reader_class(arena, link));
+    append_family(&out, arena, reader);
     return buffer_take(&out, arena);
+}
+
+const char *link_family(Arena *arena, const Link *link) {
+    return classes_family(arena, producer_class(arena, link), reader_class(arena, link));
 }

@@ -28,3 +28,4 @@ const char *reader_class(Arena *arena, const Link *link);
 const char *link_name(Arena *arena, const Link *link);
 // The same without signs, rounding and the types of results, as "neg.i16>sext.i16".
 const char *link_family(Arena *arena, const Link *link);
+const char *classes_family(Arena *arena, const char *producer, const char *reader);

@@ -107,6 +107,28 @@ const char *cure_merge(Arena *arena, const char *known, const char *added) {
     return arena_format(arena, "%s\n", strings_join(arena, &lines, "\n"));
 }
 
+const char *cure_widen(Arena *arena, ChainStarts *seen, const char *text, const char *wider) {
+    Arena scratch = {0};
+    Cure cure = cure_parse(&scratch, text);
+    LIST_EACH(chain, &cure.chains) {
+        if (chain->count < 2)
+            continue;
+        const char *family = classes_family(&scratch, chain->items[0], chain->items[1]);
+        const char *whole = strings_join(&scratch, chain, " ");
+        size_t at = 0;
+        while (at < seen->count && strcmp(seen->items[at].family, family) != 0)
+            at++;
+        if (at == seen->count)
+            LIST_PUSH(arena, seen, (ChainStart){arena_strdup(arena, family), arena_strdup(arena, whole)});
+        if (seen->items[at].chain && strcmp(seen->items[at].chain, whole) != 0) {
+            wider = arena_format(arena, "%sptx %s\n", wider ? wider : "", family);
+            seen->items[at].chain = NULL;
+        }
+    }
+    arena_free(&scratch);
+    return wider;
+}
+
 // ---- Trying ----
 
 Experiment experiment_of(Runner *runner, Arena *arena, const Trial *failure) {
@@ -117,6 +139,8 @@ Experiment experiment_of(Runner *runner, Arena *arena, const Trial *failure) {
         experiment.dataflow = dataflow_of(arena, failure->code);
     else
         experiment.ptx = PTX_NO_USE;
+    if (experiment.ptx == PTX_UNTRIED && strcmp(failure->code, failure->of.source) == 0)
+        experiment.ptx = PTX_FAILS_TOO;
     return experiment;
 }
 
@@ -146,23 +170,23 @@ static bool stage_fits(const Experiment *experiment, const Cure *cure) {
     return !stages_differ(experiment->runner->setup.job.target, stage_name(experiment->stage), cure->stage);
 }
 
-static void find_links(const Experiment *experiment, const Cure *cure, LinkList *links) {
+static void find_links(const Dataflow *dataflow, const Cure *cure, LinkList *links) {
     LIST_EACH(chain, &cure->chains)
-        dataflow_find(&experiment->dataflow, chain, links);
+        dataflow_find(dataflow, chain, links);
 }
 
-static void find_sites(Experiment *experiment, const Cure *cure, SiteList *sites) {
+static void find_sites(SiteMap *map, const Cure *cure, SiteList *sites) {
     LIST_EACH(each, &cure->rules) {
-        bool applies = !(each->facts & ~experiment->map.facts);
+        bool applies = !(each->facts & ~map->facts);
         LIST_EACH(operation, &each->operations) {
             SiteList found = {0};
             if (applies)
-                site_map_find(&experiment->map, (Rule){REWRITE_BYPASS, *operation}, &found);
+                site_map_find(map, (Rule){REWRITE_BYPASS, *operation}, &found);
             applies = found.count;
         }
         size_t before = sites->count;
         if (applies)
-            site_map_find(&experiment->map, each->rule, sites);
+            site_map_find(map, each->rule, sites);
         // Hiding many constants undoes so much folding that it cures most bugs. A reduction will soon leave
         // few.
         if (text_starts_with(each->rule.shape, "const>") && sites->count - before > MOST_CONSTANTS)
@@ -170,15 +194,44 @@ static void find_sites(Experiment *experiment, const Cure *cure, SiteList *sites
     }
 }
 
+// Where the source is PTX, a cure goes by its chains if it has any, as they are narrower.
+Case cured_case(Arena *arena, const Job *job, const Kernel *kernel, const Evaluation *evaluation, Cures cures,
+                bool *is_cured) {
+    bool is_ptx = job->target->stages->is_ours;
+    SiteMap map = cures.count ? site_map_of(arena, kernel, job->target->language) : (SiteMap){0};
+    map.answer = *evaluation;
+    SiteList sites = {0};
+    LIST_EACH(cure, &cures)
+        if (!is_ptx || !cure->chains.count)
+            find_sites(&map, cure, &sites);
+    const Kernel *rewritten = sites_rewrite(&map, &sites);
+    Case test = rewritten ? case_of_kernel(arena, job, rewritten, &map.rewritten_answer) : (Case){0};
+    *is_cured = test.source;
+    if (!test.source)
+        test = case_of_kernel(arena, job, kernel, evaluation);
+    Dataflow dataflow = {0};
+    LinkList links = {0};
+    LIST_EACH(cure, &cures) {
+        if (is_ptx && test.source && cure->chains.count && !dataflow.text)
+            dataflow = dataflow_of(arena, test.source);
+        find_links(&dataflow, cure, &links);
+    }
+    if (links.count) {
+        test.source = dataflow_hide(&dataflow, &links);
+        *is_cured = true;
+    }
+    return test;
+}
+
 // What the cure would change. With chains, it goes by the PTX unless that is known to be of no use.
 static void find_all(Experiment *experiment, const Cure *cure, LinkList *links, SiteList *sites) {
     if (!stage_fits(experiment, cure))
         return;
     size_t before = links->count;
-    find_links(experiment, cure, links);
+    find_links(&experiment->dataflow, cure, links);
     bool has_ptx = experiment->dataflow.text && cure->chains.count;
     if (!has_ptx || (experiment->ptx == PTX_NO_USE && links->count > before))
-        find_sites(experiment, cure, sites);
+        find_sites(&experiment->map, cure, sites);
     if (experiment->ptx == PTX_NO_USE)
         links->count = before;
 }

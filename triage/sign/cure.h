@@ -21,6 +21,7 @@ typedef struct {
     StringList marks;   // where a compiler crashed that left no message
     const char *unread; // the first line that this version does not know, or NULL
 } Cure;
+typedef LIST_OF(Cure) Cures;
 
 Cure cure_parse(Arena *arena, const char *text);
 const char *cure_text(Arena *arena, const Cure *cure);
@@ -30,6 +31,21 @@ bool cure_rewrites(const Cure *cure);
 Cure cure_of_operations(Arena *arena, const Cure *cure);
 // The lines of both texts, each once. One bug has many faces, and its cure grows with each that is met.
 const char *cure_merge(Arena *arena, const char *known, const char *added);
+// The family of a chain's first link.
+typedef struct {
+    const char *family;
+    const char *chain; // the only one that starts so; NULL once there are more
+} ChainStart;
+typedef LIST_OF(ChainStart) ChainStarts;
+
+// Two chains that start with like links are mostly faces of one bug, which has many more. So the cure that
+// brings the second to `seen` gets a line for all such links. Returns `wider`, which may be NULL, with those
+// lines added.
+const char *cure_widen(Arena *arena, ChainStarts *seen, const char *text, const char *wider);
+
+// As case_of_kernel, but with the cures applied wherever they fit. `is_cured` says whether any did.
+Case cured_case(Arena *arena, const Job *job, const Kernel *kernel, const Evaluation *evaluation, Cures cures,
+                bool *is_cured);
 
 // A failed trial that cures are tried on.
 typedef struct {

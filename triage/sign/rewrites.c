@@ -402,7 +402,7 @@ static int by_node_descending(const void *a, const void *b) {
 }
 
 // Only a bypass may change what the kernel computes.
-static const Kernel *rewrite_all(SiteMap *map, const SiteList *sites, const Evaluation *before) {
+static const Kernel *rewrite_all(SiteMap *map, const SiteList *sites) {
     Draft draft = draft_open(map->arena, map->survey.kernel, NULL);
     bool keeps_values = true;
     LIST_EACH(site, sites) {
@@ -412,27 +412,28 @@ static const Kernel *rewrite_all(SiteMap *map, const SiteList *sites, const Eval
     draft_close(&draft);
     if (!kernel_check(draft.kernel, NULL) || !(kernel_traits(draft.kernel).languages >> map->language & 1))
         return NULL;
-    if (!keeps_values)
-        return kernel_repair(draft.kernel, NULL).fault || !kernel_check(draft.kernel, NULL) ? NULL
-                                                                                            : draft.kernel;
-    Evaluation after = evaluate(map->arena, draft.kernel, NULL);
-    return !after.fault && memcmp(after.out, before->out, 4 * before->out_count) == 0 ? draft.kernel : NULL;
+    Evaluation after =
+        keeps_values ? evaluate(map->arena, draft.kernel, NULL) : kernel_repair(draft.kernel, NULL);
+    if (after.fault || (keeps_values ? memcmp(after.out, map->answer.out, 4 * after.out_count) != 0
+                                     : !kernel_check(draft.kernel, NULL)))
+        return NULL;
+    map->rewritten_answer = after;
+    return draft.kernel;
 }
 
 // Adds to `kept` as many of the sites as can be rewritten, and returns the kernel if there were any.
-static const Kernel *rewrite_some(SiteMap *map, SiteList *kept, const Site *sites, size_t count,
-                                  const Evaluation *before) {
+static const Kernel *rewrite_some(SiteMap *map, SiteList *kept, const Site *sites, size_t count) {
     size_t old = kept->count;
     for (size_t i = 0; i < count; i++)
         LIST_PUSH(map->arena, kept, sites[i]);
-    const Kernel *rewritten = rewrite_all(map, kept, before);
+    const Kernel *rewritten = rewrite_all(map, kept);
     if (rewritten)
         return rewritten;
     kept->count = old;
     if (count == 1)
         return NULL;
-    const Kernel *half = rewrite_some(map, kept, sites, count / 2, before);
-    rewritten = rewrite_some(map, kept, sites + count / 2, count - count / 2, before);
+    const Kernel *half = rewrite_some(map, kept, sites, count / 2);
+    rewritten = rewrite_some(map, kept, sites + count / 2, count - count / 2);
     return rewritten ? rewritten : half;
 }
 
@@ -446,6 +447,7 @@ const Kernel *sites_rewrite(SiteMap *map, const SiteList *sites) {
         if (sorted[i].node != sorted[count - 1].node)
             sorted[count++] = sorted[i];
     }
-    Evaluation before = evaluate(map->arena, map->survey.kernel, NULL);
-    return rewrite_some(map, &(SiteList){0}, sorted, count, &before);
+    if (!map->answer.out)
+        map->answer = evaluate(map->arena, map->survey.kernel, NULL);
+    return rewrite_some(map, &(SiteList){0}, sorted, count);
 }

@@ -38,7 +38,9 @@ typedef struct {
     Language language;
     Survey survey;
     FactSet facts;
-    const Trace *traces; // made when first needed
+    const Trace *traces;         // made when first needed
+    Evaluation answer;           // likewise, unless it is given
+    Evaluation rewritten_answer; // of the copy that sites_rewrite gave last
     bool listed[REWRITE_COUNT];
     SiteList sites[REWRITE_COUNT];
 } SiteMap;
