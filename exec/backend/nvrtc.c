@@ -2,6 +2,7 @@
 #include "exec/backend/backend.h"
 #include "exec/backend/capabilities.h"
 #include "exec/backend/cuda/driver.h"
+#include "exec/backend/cuda/job.h"
 #include "exec/backend/direct_ptx.h"
 #include "exec/backend/options.h"
 #include "exec/backend/ptx.h"
@@ -12,7 +13,6 @@
 #include <errno.h>
 #include <stdlib.h>
 
-extern const WorkerType nvrtc_worker;
 extern const Backend nvrtc_backend;
 
 #define NEEDS_NVRTC "NVRTC (the CUDA toolkit, or conda-forge's cuda-nvrtc; --nvrtc names its prefix)"
@@ -354,90 +354,10 @@ static void apply_options(Arena *arena, Target *target, const char *options) {
     target->levels = levels;
 }
 
-// ---- Jobs ----
-
-static void set_options(Steps *steps, bool minimal) {
-    const Job *job = steps->job;
-    Arena *arena = &steps->arena;
-    StringList options = {0};
-    options_split(arena, steps_options(steps), &options);
-    // A kernel and the user may both ask for it, and NVRTC before 13 refuses it twice.
-    for (size_t i = options.count, seen = 0; i--;)
-        if (strcmp(options.items[i], "--fmad=false") == 0 && seen++)
-            LIST_REMOVE(&options, i, 1);
-    options_add_defaults(arena, steps->level->options, &options);
-    options_add_defaults(arena, job->target->cheap_options, &options);
-    if (job->wants_warnings)
-        options_allow_warnings(&options);
-    if (minimal)
-        options_add_defaults(arena, job->target->minimal_options, &options);
-    if (job->stop_after || job->check)
-        options_skip_ptxas(arena, &options);
-    steps->request.options = options;
-}
-
-static bool compile(Steps *steps) {
-    const Job *job = steps->job;
-    Need need = steps_compiler(steps, &nvrtc_worker);
-    if (!job->users_kernel && *job->target->minimal_options && !strstr(job->source, "cudaTextureObject_t")) {
-        set_options(steps, true);
-        if (steps_take(steps, &need) || steps->answer.reply.outcome.verdict != VERDICT_COMPILE_ERROR)
-            return reply_passed(&steps->answer.reply);
-        // The source may need something that --minimal leaves out.
-        buffer_truncate(&steps->result->log, 0);
-    }
-    set_options(steps, false);
-    return steps_take(steps, &need);
-}
-
-// A verdict on PTX says nothing unless a ptxas that knows such PTX has seen it.
-static bool assemble(Steps *steps) {
-    const Job *job = steps->job;
-    Reply *reply = &steps->answer.reply;
-    if (compile(steps))
-        return !job->target->only_compiles || reply->parts[PART_BINARY].length ||
-               reply_misuse(reply, "with these options, NVRTC does not run ptxas");
-    const char *misfit = reply->outcome.verdict == VERDICT_COMPILE_ERROR
-                             ? direct_ptx_misfit(&steps->arena, job->target, job->source)
-                             : NULL;
-    return misfit && reply_verdict(reply, VERDICT_UNSUPPORTED, "%s", misfit);
-}
-
-static void run(Steps *steps) {
-    const Job *job = steps->job;
-    bool interpreted = ptx_is_interpreted(job);
-    bool is_direct = job->target->language == LANG_PTX, is_ptx = is_direct || job->start_from;
-    if (is_direct)
-        buffer_puts(&steps->result->code, job->source);
-    if (!is_ptx || !(job->stop_after || (is_direct && job->check))) {
-        if (is_ptx && !job->compiled) {
-            steps->request.code = direct_ptx_wrapped(&steps->arena, job->source, is_direct && job->file_name);
-            steps->request.code_size = strlen(steps->request.code);
-            steps->request.flags.is_compiled = true;
-        }
-        bool compiled = job->compiled || (is_direct ? assemble : compile)(steps);
-        if (is_direct)
-            buffer_truncate(&steps->result->code, strlen(job->source));
-        if (!compiled || job->compile_only)
-            return;
-        // With -arch=compute_N there is no cubin, and the driver assembles the PTX.
-        steps_pass_on(steps, interpreted || !steps->answer.reply.parts[PART_BINARY].length ? PART_CODE
-                                                                                           : PART_BINARY);
-        if (is_direct && interpreted && !job->compiled) { // as it was written
-            steps->request.code = job->source;
-            steps->request.code_size = strlen(job->source);
-        }
-    }
-    if (!interpreted)
-        ptx_run_on_gpu(steps);
-    else if (!job->compile_only)
-        ptx_interpret(steps);
-}
-
 static const TargetStem stems[] = {
     {"cuda:", "an NVIDIA GPU, its driver, and " NEEDS_NVRTC, IN_CUDA | IN_PTX},
     {"ptx:", NEEDS_NVRTC, IN_CUDA | IN_PTX},
     {0},
 };
 
-const Backend nvrtc_backend = {stems, search, add_targets, run, apply_options, NULL};
+const Backend nvrtc_backend = {stems, search, add_targets, nvrtc_run, apply_options, NULL};
