@@ -75,6 +75,16 @@ static void a_reused_register_links_only_the_writes_that_reach(NO_STATE) {
     arena_free(&arena);
 }
 
+static void a_parameter_in_a_register_is_data(NO_STATE) {
+    Arena arena = {0};
+    Dataflow dataflow = dataflow_of(
+        &arena, ".version 8.0\n.target sm_90\n.address_size 64\n"
+                ".func (.reg .b32 r) f(.reg .b32 a) { .reg .b32 x; neg.s32 x, a; brev.b32 r, x; ret; }\n");
+    StringList chain = chain_of(&arena, &dataflow.links);
+    assert_string_equal(strings_join(&arena, &chain, " "), "neg.s32 brev.b32");
+    arena_free(&arena);
+}
+
 static void faces_of_one_bug_give_one_chain(NO_STATE) {
     static const char *const faces[] = {
         "cvt.u16.u32 %rs1, %r1; neg.s16 %rs2, %rs1; cvt.s32.s16 %r3, %rs2;",
@@ -341,6 +351,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(logs_give_their_messages),
         cmocka_unit_test(a_message_is_one_short_harmless_line),
+        cmocka_unit_test(a_parameter_in_a_register_is_data),
         cmocka_unit_test(faces_of_one_bug_give_one_chain),
         cmocka_unit_test(a_reused_register_links_only_the_writes_that_reach),
         cmocka_unit_test(a_hidden_value_shows_the_instructions_that_it_parts),

@@ -42,11 +42,14 @@ static bool loads_argument(const PtxFunction *function, const PtxInstruction *in
 // By register: whether it holds the kernel's data, as against addresses and thread ids.
 static bool *data_registers(Arena *arena, const PtxFunction *function) {
     bool *is_data = ARENA_ARRAY(arena, bool, function->registers.count);
+    for (size_t reg = 0; reg < function->registers.count; reg++)
+        is_data[reg] = function->registers.items[reg].is_formal;
     for (bool grew = true; grew;) {
         grew = false;
         LIST_EACH(instruction, &function->instructions) {
             bool data = (opcode_is(instruction, "ld") && !loads_argument(function, instruction)) ||
-                        opcode_is(instruction, "tex") || computes_on_constants(function, instruction);
+                        opcode_is(instruction, "tex") || opcode_is(instruction, "call") ||
+                        computes_on_constants(function, instruction);
             LIST_EACH(reg, &instruction->reads)
                 data |= is_data[*reg];
             LIST_EACH(reg, &instruction->writes) {
