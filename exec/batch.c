@@ -35,6 +35,16 @@ static void split(Pool *pool, const Job *jobs, JobResult *results, size_t count,
     results->failed_in_company |= !is_explained;
 }
 
+// A compile that failed was wasted by the kernels that fail so themselves, if there are any.
+static void share_time(JobResult *results, size_t count, const JobResult *compiled) {
+    size_t culprits = 0;
+    for (size_t i = 0; i < count && compiled->verdict != VERDICT_PASS; i++)
+        culprits += results[i].verdict == compiled->verdict;
+    for (size_t i = 0; i < count; i++)
+        if (!culprits || results[i].verdict == compiled->verdict)
+            results[i].compile_seconds += compiled->compile_seconds / (double)(culprits ? culprits : count);
+}
+
 static void run_alike(Pool *pool, const Job *jobs, JobResult *results, size_t count) {
     if (count == 1) {
         pool_run(pool, jobs, results);
@@ -45,16 +55,17 @@ static void run_alike(Pool *pool, const Job *jobs, JobResult *results, size_t co
     batch_compile(pool, jobs, count, &compiled);
     if (compiled.verdict != VERDICT_PASS)
         split(pool, jobs, results, count, &compiled);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && compiled.verdict == VERDICT_PASS; i++) {
         Job member = jobs[i];
         Launch launch = *member.launch;
         launch.entry = joined_entry(&arena, i);
         member.launch = &launch;
         member.compiled = &compiled;
-        if (compiled.verdict == VERDICT_PASS)
-            pool_run(pool, &member, &results[i]);
-        results[i].compile_seconds += compiled.compile_seconds / (double)count;
+        // One that hangs will get the whole limit alone.
+        member.run_limit = member.target->is_gpu ? LEAST_GPU_RUN_LIMIT : member.run_limit;
+        pool_run(pool, &member, &results[i]);
     }
+    share_time(results, count, &compiled);
     result_free(&compiled);
     arena_free(&arena);
 }
