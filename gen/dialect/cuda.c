@@ -1,5 +1,6 @@
-// CUDA C++11 and later, with no headers.
+// CUDA C++11 and later. For NVRTC it needs no headers.
 #include "gen/dialect/cuda_halves.h"
+#include "gen/ir/walk.h"
 
 static bool has_vector_type(const Type *vector) {
     return (vector->count == 2 || vector->count == 4) && type_size(vector) <= PORTABLE_ALIGNMENT;
@@ -118,7 +119,23 @@ static void define_dot_products(Printer *printer) {
     printer_line(printer, "#endif");
 }
 
+static void note_assertion(void *found, Stmt *stmt) {
+    *(bool *)found |= stmt->kind == STMT_TRAP && stmt->value;
+}
+
+// NVRTC has the macro and no such header. clang needs the header.
+static void include_assert(Printer *printer) {
+    bool asserts = false;
+    walk_kernel(&(Walker){.stmt = note_assertion, .context = &asserts}, printer->kernel);
+    if (!asserts)
+        return;
+    printer_line(printer, "#ifndef assert");
+    printer_line(printer, "#include <assert.h>");
+    printer_line(printer, "#endif");
+}
+
 static const char *prelude(Printer *printer) {
+    include_assert(printer);
     if (printer->uses_texture)
         define_texture_read(printer);
     if (printer->results_used[OP_DP4A] | printer->results_used[OP_DP2A_LO] |

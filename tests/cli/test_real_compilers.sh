@@ -39,6 +39,13 @@ test_clang_cuda() {
     passes cmd:clang-cuda
 }
 
+# clang declares less than NVRTC does unasked. These kernels hold CUDA's own words, such as assert and __half.
+test_clang_takes_what_the_cuda_dialect_prints() {
+    need_compiler clang
+    expect_status 0 lanesmith run "$SOURCE_DIR"/tests/gen/print/{lanes,cuda}.ir --level default --target cmd:clang-cuda --json
+    expect_json 'map(.observed) == ["pass", "pass"]'
+}
+
 test_clang_amdgpu() {
     need_compiler clang
     passes cmd:clang-amdgpu --arch gfx90a

@@ -3,6 +3,9 @@
 // in: 3c00 4001 c403 3555
 // expect: 0 7c01 4001 3 3c00 baccbcba c200 3f800000 355b 7c01 3c00 3 13959 b57083e2 c602 40002000
 // expect: 355b f958 3555 3 0 2a66c97f 4a04 c0806000 355b f958 c403 3 0 12e3fee8 bc00 3eaaa000
+#ifndef assert
+#include <assert.h>
+#endif
 #ifdef __CUDACC_RTC__
 #define HALF_ASM(T, text, ...) { T r; asm(text : "=h"(r.x) : __VA_ARGS__); return r; }
 #define HALF_1(T, f, op) __device__ inline T f(T a) HALF_ASM(T, op " %0, %1;", "h"(a.x))
