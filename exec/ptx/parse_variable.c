@@ -161,6 +161,9 @@ static bool parse_initial_value(Parser *parser, PtxVariable *variable, const Typ
     if (variable->space != PTX_SPACE_GLOBAL && variable->space != PTX_SPACE_CONST)
         return ptx_parser_fail(parser, "an initial value outside global and constant memory");
     bool is_list = parser_accept(parser, "{");
+    // LLVM leaves out trailing zeros, which may be all.
+    if (is_list && variable->size != 0 && parser_accept(parser, "}"))
+        return true;
     do {
         if (!parse_element(parser, variable, type))
             return false;
