@@ -25,7 +25,8 @@ static void generic_addresses_reach_every_space(NO_STATE) {
         WITH(".const .s16 table[4] = {1, -2}; .global .u64 pointer = generic(table)+2;", 1,
              "ld.global.u64 A, [pointer]; ld.s16 d, [A]; ld.const.u16 a, [table+6]; add.s32 d, d, a;"),
         0xfffffffe);
-    EXPECT_WORDS(WITH(".const .align 4 .b8 zeros[8] = {};", 1, "ld.const.u32 d, [zeros+4]; add.s32 d, d, 3;"), 3);
+    EXPECT_WORDS(WITH(".const .align 4 .b8 zeros[8] = {};", 1, "ld.const.u32 d, [zeros+4]; add.s32 d, d, 3;"),
+                 3);
     EXPECT_WORDS(ALONE("isspacep.global p, in; isspacep.shared q, in; selp.b32 d, 1, 0, p; @q mov.b32 d, 2;"),
                  1);
     TestKernel dynamic = WITH(".extern .shared .b8 one[]; .extern .shared .b8 two[];", 1,
