@@ -3,7 +3,7 @@
 #include "gen/eval/machine.h"
 
 // Together they keep any kernel far below a target's time limit, and its evaluation cheap.
-enum { MAX_LOOP_ROUNDS = 4096, MAX_STEPS = 40 * 1000 * 1000 };
+enum { MAX_LOOP_ROUNDS = 4096 };
 
 // A resume point is a statement's address plus one of these; addresses are multiples of 8.
 typedef enum { AT_START, AT_OTHER, AT_END, AT_LABEL, AT_RETURN } Point;
@@ -68,7 +68,7 @@ static void run_if(Machine *machine, const Stmt *stmt) {
 
 static void limit_steps(Machine *machine, const Stmt *stmt, unsigned rounds) {
     machine->stmt = stmt;
-    if (rounds > MAX_LOOP_ROUNDS || machine->result.steps > MAX_STEPS)
+    if (rounds > MAX_LOOP_ROUNDS || machine->result.steps > machine->most_steps)
         machine_fault(machine, FAULT_STEPS, NULL, 0);
 }
 

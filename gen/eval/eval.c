@@ -47,8 +47,12 @@ static void run_entry(Machine *machine, Arena *arena) {
     machine->on_fault = NULL;
 }
 
-Evaluation machine_run(Arena *arena, const Kernel *kernel, const Observer *observer, Repair *repair) {
-    Machine machine = {.kernel = kernel, .observer = observer, .repair = repair};
+Evaluation machine_run(Arena *arena, const Kernel *kernel, const Observer *observer, Repair *repair,
+                       uint64_t most_steps) {
+    Machine machine = {.kernel = kernel,
+                       .observer = observer,
+                       .repair = repair,
+                       .most_steps = MIN_OF(most_steps, MAX_STEPS)};
     set_up(&machine);
     // Keeps one chunk, so that releasing a statement's scratch does not go to malloc each time.
     arena_alloc(&machine.scratch, 1, 1);
@@ -59,5 +63,9 @@ Evaluation machine_run(Arena *arena, const Kernel *kernel, const Observer *obser
 }
 
 Evaluation evaluate(Arena *arena, const Kernel *kernel, const Observer *observer) {
-    return machine_run(arena, kernel, observer, NULL);
+    return machine_run(arena, kernel, observer, NULL, MAX_STEPS);
+}
+
+Evaluation evaluate_within(Arena *arena, const Kernel *kernel, uint64_t most_steps) {
+    return machine_run(arena, kernel, NULL, NULL, most_steps);
 }

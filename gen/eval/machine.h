@@ -86,12 +86,16 @@ struct Machine {
     // not be one: a compiler turns `x > c ? c : x` into a minimum, whose NaN is unspecified.
     bool nan_bits_are_unspecified;
     bool previewing;
+    uint64_t most_steps;
     Evaluation result;
     jmp_buf *on_fault;
 };
 
+enum { MAX_STEPS = 40 * 1000 * 1000 };
+
 // eval.c
-Evaluation machine_run(Arena *arena, const Kernel *kernel, const Observer *observer, Repair *repair);
+Evaluation machine_run(Arena *arena, const Kernel *kernel, const Observer *observer, Repair *repair,
+                       uint64_t most_steps);
 // `position` is in the active crowd.
 _Noreturn void machine_fault(Machine *machine, Fault fault, const Expr *expr, size_t position);
 

@@ -65,7 +65,7 @@ Evaluation kernel_repair(Kernel *kernel, const Tuner *tuner) {
     Repair repair = {.kernel = kernel, .tuner = tuner};
     for (int pass = 0, endless = 0; pass < MAX_PASSES; pass++) {
         repair.stale = false;
-        Evaluation result = machine_run(kernel->arena, kernel, NULL, &repair);
+        Evaluation result = machine_run(kernel->arena, kernel, NULL, &repair, MAX_STEPS);
         // Each pass over a loop that never ends costs the whole step limit.
         if (result.fault == FAULT_STEPS && !tuner && endless++)
             return result;

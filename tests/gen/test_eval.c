@@ -151,6 +151,15 @@ static void every_fault_is_caught_and_its_twin_is_not(NO_STATE) {
         assert_true(covered[fault] || (fault >= FAULT_INEXACT && fault <= FAULT_UNAWAITED));
 }
 
+static void a_caller_may_lower_the_limit_on_steps(NO_STATE) {
+    Arena arena = {0};
+    Kernel *kernel = kernel_with(&arena, "", "a = 100\n while (a) {\n a = sub(a, 1)\n}", "", "");
+    uint64_t steps = evaluate(&arena, kernel, NULL).steps;
+    assert_int_equal(evaluate_within(&arena, kernel, steps).fault, FAULT_NONE);
+    assert_int_equal(evaluate_within(&arena, kernel, steps / 2).fault, FAULT_STEPS);
+    arena_free(&arena);
+}
+
 static void repair_mends_every_fault(NO_STATE) {
     for (const Pair *pair = pairs; pair < pairs + COUNT_OF(pairs); pair++) {
         Arena arena = {0};
@@ -230,6 +239,7 @@ static void punning_tiers_are_told_apart(NO_STATE) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_fault_is_caught_and_its_twin_is_not),
+        cmocka_unit_test(a_caller_may_lower_the_limit_on_steps),
         cmocka_unit_test(repair_mends_every_fault),
         cmocka_unit_test(repair_guards_only_what_is_unsafe),
         cmocka_unit_test(a_restrict_output_is_not_shared_across_a_barrier),

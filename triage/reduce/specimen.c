@@ -26,16 +26,23 @@ static bool suits_goal(const Kernel *kernel, const ReduceGoal *goal) {
            !(traits.capabilities[goal->language] & ~goal->capabilities);
 }
 
-static bool make_sound(const Reducer *reducer, Specimen *specimen, Kernel *kernel, uint32_t flags) {
+// Many edits make a loop endless. None that is of use makes a kernel much slower.
+static uint64_t most_steps(const Specimen *base) {
+    enum { GROWTH = 8, SPARE = 20000 };
+    return base ? GROWTH * base->evaluation.steps + SPARE : UINT64_MAX;
+}
+
+static bool make_sound(const Reducer *reducer, Specimen *specimen, Kernel *kernel, const Specimen *base,
+                       uint32_t flags) {
     // Tidying takes the rules of the IR for granted.
     if (!kernel_check(kernel, NULL))
         return false;
     tidy_kernel(kernel, reducer->tidy);
     if (!kernel_check(kernel, NULL))
         return false;
-    specimen->evaluation = evaluate(&specimen->arena, kernel, NULL);
+    specimen->evaluation = evaluate_within(&specimen->arena, kernel, most_steps(base));
     if (specimen->evaluation.fault && specimen->evaluation.fault != FAULT_STEPS && flags & MAKE_REPAIRED)
-        return !kernel_repair(kernel, NULL).fault && make_sound(reducer, specimen, kernel, 0);
+        return !kernel_repair(kernel, NULL).fault && make_sound(reducer, specimen, kernel, base, 0);
     return !specimen->evaluation.fault && suits_goal(kernel, reducer->goal);
 }
 
@@ -72,7 +79,7 @@ static bool is_fit(const Specimen *specimen, const Specimen *base, uint32_t flag
 Specimen *specimen_finish(Reducer *reducer, Specimen *specimen, Draft *draft, const Specimen *base,
                           uint32_t flags) {
     draft_close(draft);
-    bool sound = make_sound(reducer, specimen, draft->kernel, flags);
+    bool sound = make_sound(reducer, specimen, draft->kernel, base, flags);
     if (sound)
         specimen->survey = survey_kernel(&specimen->arena, draft->kernel);
     if (!sound || (base && !is_fit(specimen, base, flags))) {
