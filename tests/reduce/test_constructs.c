@@ -50,7 +50,23 @@ static void only_the_construct_at_fault_is_left(NO_STATE) {
     reduce_to_each_construct(SOURCE_DIR "/tests/gen/print/lanes.ir", 8);
 }
 
+static void a_texture_keeps_no_more_input_than_is_named(NO_STATE) {
+    static const char text[] =
+        "lanesmith-ir 1\nblock 4\nin[4][4] {\n1 2 3 f\n5 6 7 e\n9 a b d\nd e f c\n}\nout[4][1]\n"
+        "kernel {\nout[$global][0] = texture(convert<i32>(in[$global][3]))\n}\n";
+    Arena arena = {0};
+    ReduceGoal goal = {.judge = judge,
+                       .context = &(Feature){FEATURE_TEXTURE},
+                       .language = LANG_CUDA,
+                       .capabilities = CAPABILITIES_ALL};
+    const Kernel *reduced = reduce(&arena, ir_parse(&arena, "test", text, strlen(text), NULL), &goal).kernel;
+    assert_true(holds(reduced, FEATURE_TEXTURE));
+    assert_int_equal(var_rows(reduced->in) * var_columns(reduced->in), 1);
+    arena_free(&arena);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_the_construct_at_fault_is_left)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(only_the_construct_at_fault_is_left),
+                                       cmocka_unit_test(a_texture_keeps_no_more_input_than_is_named)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

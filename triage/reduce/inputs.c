@@ -2,6 +2,7 @@
 #include "gen/ops/real.h"
 #include "triage/reduce/cost.h"
 #include "triage/reduce/reducer.h"
+#include "triage/reduce/tidy.h"
 
 // ---- A column becomes zeros, or each thread's number from 1 ----
 
@@ -23,6 +24,38 @@ static void apply_input(Draft *draft, const Edit *edit) {
 }
 
 const Pass pass_inputs = {"inputs", propose_inputs, apply_input, PASS_DOUBTFUL};
+
+// ---- A texture has only the words that are also read by name, and its indices wrap round those ----
+
+static void propose_texture(Proposal *proposal) {
+    for (size_t i = 0; i < proposal->count; i++) {
+        if (proposal->nodes[i].expr && proposal->nodes[i].expr->kind == EXPR_TEXTURE) {
+            propose_other(proposal, 0, var_rows(proposal->kernel->in), var_columns(proposal->kernel->in));
+            return;
+        }
+    }
+}
+
+static void apply_texture(Draft *draft, const Edit *edit) {
+    (void)edit;
+    Kernel *kernel = draft->kernel;
+    shrink_texture(kernel);
+    uint32_t columns = var_columns(kernel->in), words = var_rows(kernel->in) * columns, column;
+    LIST_EACH(node, &draft->survey.nodes) {
+        if (!node->expr || node->expr->kind != EXPR_TEXTURE)
+            continue;
+        Expr *index = node->expr->args.items[0];
+        while (index->kind == EXPR_OP && index->op == OP_CONVERT)
+            index = index->args.items[0];
+        if (index->kind == EXPR_CONST)
+            index->bits %= words;
+        for (size_t at = expr_is_word_of(index, kernel->in, &column) ? column : words; at < words;
+             at += columns)
+            kernel->input[at] %= words;
+    }
+}
+
+const Pass pass_texture = {"texture", propose_texture, apply_texture, 0};
 
 // ---- A denormal becomes a small whole number of its sign ----
 

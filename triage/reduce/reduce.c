@@ -16,7 +16,8 @@ static const Pass *const shortening[] = {
     &pass_hoist,  &pass_plain,   &pass_drop_members,
 };
 static const Pass *const canonical[] = {&pass_types,       &pass_any_operation, &pass_plain_modes,
-                                        &pass_first_modes, &pass_spellings,     &pass_denormals};
+                                        &pass_first_modes, &pass_spellings,     &pass_denormals,
+                                        &pass_texture};
 static const Pass *const opening[] = {&pass_unroll, &pass_split_copies};
 static const Pass *const polishing[] = {&pass_constants, &pass_inputs};
 

@@ -127,7 +127,7 @@ extern const Pass pass_plain, pass_drop_members;
 // instructions.c
 extern const Pass pass_instructions;
 // inputs.c
-extern const Pass pass_inputs, pass_denormals;
+extern const Pass pass_inputs, pass_texture, pass_denormals;
 // types.c
 extern const Pass pass_types;
 

@@ -75,7 +75,7 @@ typedef struct {
     const Kernel *kernel;
     ExprList words;
     size_t mentions;
-    bool escapes;
+    bool escapes, spares_textures;
 } ColumnUse;
 
 static void note_column(void *context, Expr **slot) {
@@ -86,7 +86,7 @@ static void note_column(void *context, Expr **slot) {
     use->mentions += expr->var == use->buffer;
     bool reaches_on = expr->kind == EXPR_ADDRESS || expr->kind == EXPR_SPAN || expr->kind == EXPR_VIEW;
     use->escapes |= reaches_on && place_root(expr->args.items[0]) == use->buffer;
-    use->escapes |= expr->kind == EXPR_TEXTURE && use->buffer == use->kernel->in;
+    use->escapes |= expr->kind == EXPR_TEXTURE && use->spares_textures;
 }
 
 // A texture keeps every row of the input, and may have gone since.
@@ -102,8 +102,8 @@ static uint32_t rows_reached(const Kernel *kernel, const ExprList *words, uint32
     return (uint32_t)MIN_OF(reached, rows);
 }
 
-void tidy_columns(Kernel *kernel, Var *buffer) {
-    ColumnUse use = {.buffer = buffer, .kernel = kernel};
+static void keep_named_columns(Kernel *kernel, Var *buffer, bool spares_textures) {
+    ColumnUse use = {.buffer = buffer, .kernel = kernel, .spares_textures = spares_textures};
     walk_kernel(&(Walker){.expr = note_column, .context = &use}, kernel);
     uint32_t rows = var_rows(buffer), columns = var_columns(buffer), kept = 0;
     LIST_EACH(word, &use.words)
@@ -129,6 +129,14 @@ void tidy_columns(Kernel *kernel, Var *buffer) {
         if (place_of[i % columns])
             kernel->input[i / columns * kept + place_of[i % columns] - 1] = old[i];
     }
+}
+
+void tidy_columns(Kernel *kernel, Var *buffer) {
+    keep_named_columns(kernel, buffer, buffer == kernel->in);
+}
+
+void shrink_texture(Kernel *kernel) {
+    keep_named_columns(kernel, kernel->in, false);
 }
 
 // ---- Declarations ----

@@ -15,5 +15,7 @@ void tidy_kernel(Kernel *kernel, TidyLevel level);
 // Drops the columns of `in` or `out` that are never named, and numbers the rest in order of use. Does nothing
 // if the buffer is reached in any other way than by constant columns.
 void tidy_columns(Kernel *kernel, Var *buffer);
+// The same for the input, though a texture then reads other words, or out of bounds.
+void shrink_texture(Kernel *kernel);
 // Removes assignments, branches and calls whose results nothing reads (dead.c).
 void tidy_dead_code(Kernel *kernel);
