@@ -68,7 +68,9 @@ Expr *coerce(Generator *g, Scalar to, Expr *value) {
     Scalar from = value->type->scalar;
     if (from == to || (!scalar_is_float(from) && !scalar_is_float(to)))
         return retype(g, OP_CONVERT, to, value);
-    if (uses(g, FEATURE_FLOAT) && !chance(g, uses(g, FEATURE_BITCAST) ? 50 : 10))
+    // Where only doubles are exact, a float may still come from a matrix product.
+    if (uses(g, FEATURE_FLOAT) && !chance(g, uses(g, FEATURE_BITCAST) ? 50 : 10) &&
+        can_spell(g, OP_CONVERT, 0, value->type, type_vector(to, value->type->count), false))
         return retype(g, OP_CONVERT, to, value);
     bool is_signed = chance(g, 50);
     if (scalar_is_float(from))
@@ -242,10 +244,8 @@ static void make_operands(Generator *g, OpId op, const Type *t, unsigned depth, 
 }
 
 static bool operation_exists(const Generator *g, OpId op, const Type *t, const Type *result) {
-    bool only_moves = op == OP_BITCAST || op == OP_SELECT;
     return result && op_accepts(op, t, result) && can_spell(g, op, 0, t, result, false) &&
-           (only_moves || uses(g, FEATURE_FLOAT) ||
-            (!scalar_is_float(t->scalar) && !scalar_is_float(result->scalar))) &&
+           (uses(g, FEATURE_FLOAT) || !op_needs(op, t, result)) &&
            !avoids_width(g, scalar_bits(result->scalar));
 }
 

@@ -216,6 +216,21 @@ static void a_float_focus_tests_what_is_exact_or_is_out_of_reach(NO_STATE) {
     assert_false(recipe_reaches(&recipe, FEATURE_FLOAT));
 }
 
+static void floats_are_computed_on_only_where_they_may_be(NO_STATE) {
+    for (uint64_t seed = 0; seed < sweep_length() / 10; seed++) {
+        Recipe inexact = recipe_default(seed, IN_CUDA), without = recipe_default(seed, IN_PTX);
+        inexact.capabilities = CAPABILITIES_ALL & ~CAPABILITY_EXACT_FLOATS;
+        without.capabilities = CAPABILITIES_ALL;
+        inexact.size = without.size = 20;
+        assert_true(features_parse("matrix,float", &inexact.focus, NULL));
+        (void)traits_of_checked(&inexact);
+        features_add(&without.focus, FEATURE_OF_OP(OP_PICK_BY_FLUSHED));
+        features_add(&without.avoid, FEATURE_FLOAT);
+        KernelTraits traits = traits_of_checked(&without);
+        assert_false(features_has(&traits.features, FEATURE_FLOAT));
+    }
+}
+
 static void the_largest_size_works(NO_STATE) {
     for (uint64_t seed = 0; seed < 3; seed++) {
         Recipe recipe = varied_recipe(seed);
@@ -250,6 +265,7 @@ int main(void) {
         cmocka_unit_test(mutants_are_checked_and_defined),
         cmocka_unit_test(narrow_recipes_are_kept_to_and_read_back),
         cmocka_unit_test(a_float_focus_tests_what_is_exact_or_is_out_of_reach),
+        cmocka_unit_test(floats_are_computed_on_only_where_they_may_be),
         cmocka_unit_test(the_largest_size_works),
         cmocka_unit_test(recipes_read_back),
     };
