@@ -1,6 +1,7 @@
 // A bucket's cases: keeping them, joining and splitting, and what a merge makes of that.
 #include "tests/store/fixture.h"
 #include "triage/export/export.h"
+#include "triage/store/join.h"
 #include "util/pcg.h"
 
 #include <stdlib.h>
@@ -279,6 +280,22 @@ static void an_import_follows_a_bug_that_comes_back_on_the_same_version(void **s
     store_close(stale);
 }
 
+static void a_later_link_decides_no_state_in_an_export(void **state) {
+    Fixture *f = *state;
+    BucketId id = fixture_add(f, f->store, "neg", 9);
+    Store *stale = fixture_open(f, "stale");
+    MUST(store_set_fixed(f->store, id.text, true, NULL, NULL, &f->error));
+    merge(f, stale, f->store);
+    MUST(store_set_fixed(f->store, id.text, false, NULL, NULL, &f->error));
+    MUST(store_mark(stale, id.text, &(Mark){.link = "https://example.com/1"}, &f->error));
+    const Bucket *reopened = fixture_get(f, f->store, id), *linked = fixture_get(f, stale, id);
+    Bucket joined = bucket_join(&f->arena, reopened, linked);
+    assert_true(bucket_state_is_open(joined.row.state));
+    assert_true(bucket_state_is_open(bucket_join(&f->arena, &joined, linked).row.state));
+    assert_true(bucket_state_is_open(bucket_join(&f->arena, linked, reopened).row.state));
+    store_close(stale);
+}
+
 static void an_import_takes_a_state_that_has_no_date_once(void **state) {
     Fixture *f = *state;
     BucketId id = fixture_add(f, f->store, "neg", 9);
@@ -412,6 +429,7 @@ int main(void) {
         FIXTURE_TEST(a_merge_joins_only_what_an_experiment_ties),
         FIXTURE_TEST(an_import_counts_each_hit_and_note_once),
         FIXTURE_TEST(an_import_follows_a_bug_that_comes_back_on_the_same_version),
+        FIXTURE_TEST(a_later_link_decides_no_state_in_an_export),
         FIXTURE_TEST(an_import_takes_a_state_that_has_no_date_once),
         FIXTURE_TEST(an_import_joins_by_experiment_and_keeps_a_split),
         FIXTURE_TEST(random_regrouping_loses_no_case_or_hit_in_either_direction),

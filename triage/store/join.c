@@ -116,11 +116,19 @@ static void join_history(Arena *arena, Bucket *joined, const Bucket *older, cons
     }
 }
 
+// A later change of its link alone does not count.
+static int64_t state_decided_at(const Bucket *bucket) {
+    int64_t at = bucket->decided_at;
+    for (size_t i = bucket->history.count; i-- > 0 && bucket->history.items[i].state == bucket->row.state;)
+        at = bucket->history.items[i].decided_at ? bucket->history.items[i].decided_at : at;
+    return at;
+}
+
 // A rebuild brings a bug back with no new version, so only the history tells that from a stale copy.
 static bool has_reopened(const Bucket *bucket, const Bucket *fixed) {
     LIST_EACH(decision, &bucket->history)
         if (decision->state == STATE_FIXED && fixed->row.state == STATE_FIXED &&
-            bucket->decided_at > fixed->decided_at && bucket_state_is_open(bucket->row.state))
+            state_decided_at(bucket) > state_decided_at(fixed) && bucket_state_is_open(bucket->row.state))
             return true;
     return false;
 }
