@@ -122,8 +122,11 @@ BugView bugs_view(Bugs *bugs, Arena *arena, const Target *target, uint64_t since
     }
     qsort(shown, count, sizeof *shown, compare_likelihood);
     KnownBug *known = ARENA_ARRAY(arena, KnownBug, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         known[i] = shown[i]->known;
+        // A guess must not reopen a bucket, nor lose a failure in one that nobody looks at.
+        known[i].wider = bucket_state_is_open(shown[i]->state) ? known[i].wider : NULL;
+    }
     return (BugView){{known, count}, shown, bugs->revision};
 }
 
@@ -175,13 +178,24 @@ static Steer *steer_of(const Bugs *bugs, const Bug *bug, const Target *target) {
     return &bug->steers[run_target_index(bugs->run, target)];
 }
 
+// Whether the bug is in a feature of the focus, in an operation of such a family, or in what one needs.
+static bool is_in_focus(const Bug *bug, const FeatureSet *focus, const Job *job) {
+    Recipe without = job_recipe(job, 0);
+    features_add_all(&without.avoid, &bug->features);
+    bool found = false;
+    for (Feature each = 0; each < (Feature)FEATURE_COUNT; each++)
+        found |= features_has(focus, each) &&
+                 (features_has(&bug->features, each) || !recipe_reaches(&without, each));
+    for (OpId op = 0; op < OP_COUNT; op++)
+        found |= features_has(&bug->features, FEATURE_OF_OP(op)) && features_has(focus, op_info(op)->family);
+    return found;
+}
+
 // What the user focuses on is never steered round.
 void bugs_charge_hit(Bugs *bugs, Bug *bug, const Failure *failure, double seconds) {
     const Run *run = bugs->run;
-    bool is_spared = run->is_fixed || !failure->origin.is_steered;
-    for (size_t i = 0; i < COUNT_OF(bug->features.words); i++)
-        is_spared |= (bug->features.words[i] & run->settings.focus.words[i]) != 0;
-    if (!is_spared)
+    if (!run->is_fixed && failure->origin.is_steered &&
+        !is_in_focus(bug, &run->settings.focus, &failure->setup.job))
         steering_record_hit(bugs_steering(bugs, failure->target), steer_of(bugs, bug, failure->target),
                             (Hit){bug->earlier_hits + bug->hits, failure->origin.made_at, seconds});
 }

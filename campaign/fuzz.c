@@ -72,8 +72,12 @@ static Trial try_alone(Arena *arena, const TrialSetup *setup, const Subject *sub
         !(first->in_company || subject->is_cured || first->trouble))
         return *first;
     Trial alone = setup_try(arena, setup, subject->kernel, &subject->evaluation);
-    alone.failed_in_company = first->failed_in_company || (trial_failed(first) && trial_passed(&alone));
-    alone.has_repeated = trial_failed(first) && first->verdict == alone.verdict;
+    // A busy GPU may take longer than company's short limit.
+    bool had_failed = trial_failed(first) && !(first->in_company && first->verdict == VERDICT_KERNEL_HANG &&
+                                               setup->job.target->is_gpu);
+    alone.failed_in_company = first->failed_in_company || (had_failed && !alone.trouble &&
+                                                           !verdicts_alike(first->verdict, alone.verdict));
+    alone.has_repeated = had_failed && first->verdict == alone.verdict;
     alone.compile_seconds += first->compile_seconds;
     alone.run_seconds += first->run_seconds;
     return alone;
@@ -249,6 +253,25 @@ static Subject *make_subject(const Parts *parts, Arena *arena, const Target *tar
     return subject;
 }
 
+// A gate must judge all that fails, so there the cured copy becomes the kernel. Chains edit only its source.
+static void cure_for_good(const Run *run, Arena *arena, const Target *target, Cures cures, Subject *subject) {
+    LIST_EACH(cure, &cures)
+        cure->chains.count = 0;
+    Job job = compilers_setup(&run->settings.compilers, target, NULL).job;
+    bool is_cured;
+    const Kernel *copy =
+        cured_case(arena, &job, subject->kernel, &subject->evaluation, cures, &is_cured).kernel;
+    FeatureSet features = kernel_traits(copy).features;
+    for (size_t i = 0; i < COUNT_OF(features.words); i++)
+        is_cured &= !(features.words[i] & ~subject->origin.features.words[i] & run->settings.avoid.words[i]);
+    if (!is_cured)
+        return;
+    subject->kernel = copy;
+    subject->evaluation = evaluate(arena, copy, NULL);
+    subject->origin.recipe = arena_format(arena, "%s, with known bugs cured", subject->origin.recipe);
+    subject->origin.from_seed = false;
+}
+
 // Company may hide a failure, so a gate has none. A batch that --time cuts short is lost, so they shrink
 // towards the end.
 static size_t batch_size(const Run *run, const Target *target) {
@@ -275,11 +298,13 @@ static bool fuzz_batch(const Parts *parts, Arena *arena, const Target *target) {
     for (size_t i = 0; i < count && !run_is_cancelled(run); i++) {
         LIST_PUSH(arena, &subjects, make_subject(parts, arena, target, seeds[i].value, &avoid));
         subjects.items[i]->origin.made_at = made_at;
+        if (run->settings.is_gate && cures.count)
+            UNLOCKED(run, cure_for_good(run, arena, target, cures, subjects.items[i]));
     }
     if (run->is_fixed)
         try_at_their_levels(parts, target, subjects);
     else if (subjects.count)
-        try_at(parts, target, level, cures, subjects);
+        try_at(parts, target, level, run->settings.is_gate ? (Cures){0} : cures, subjects);
     schedule_end(run_share(run, target), began);
     for (size_t i = 0; i < subjects.count; i++) {
         stats_tally(parts->stats, target)->kernels += subjects.items[i]->ran;

@@ -75,8 +75,10 @@ static void conclude(Reduction *reduction, Arena *arena, const Diagnosis *diagno
     case DIAGNOSIS_FLAKY:
         if (reduction->request.kernel != failure->kernel) // it may be only the saved kernel that is
             save(reduction, "", reduction->before.attempts + 1);
-        else
-            filing_add_flaky(parts, failure, (Rate){2, 3});
+        else // a busy GPU may have outlasted the rerun's short limit
+            filing_add_flaky(parts, failure,
+                             failure->kind == VERDICT_KERNEL_HANG && failure->target->is_gpu ? (Rate){1, 2}
+                                                                                             : (Rate){2, 3});
         break;
     case DIAGNOSIS_INTERRUPTED:
         if (reduction->explained_by)

@@ -12,6 +12,8 @@ enum {
     USUAL_NODES = 1000,   // of a generated kernel
     MAX_CONFIRMATIONS = 4,
     RATE_RUNS = 4,
+    RUN_MARGIN = 10,
+    LEAST_RUN_SECONDS = 2,
     HANG_MARGIN = 2, // reduction drives a slow compile down to the limit, where a faster machine would pass
 };
 
@@ -167,7 +169,11 @@ static void scale_limits(Task *task, const Kernel *kernel) {
     arena_free(&arena);
     Job hurried = job_hurried(task->request->setup.job, task->usual_seconds * size);
     job->compile_limit = hurried.compile_limit;
-    job->run_limit = hurried.run_limit;
+    // A run that is only slow, on a busy GPU or in a simulator, would spoil the experiments on any other
+    // failure.
+    double ample = MAX_OF(RUN_MARGIN * task->first.run_seconds, LEAST_RUN_SECONDS);
+    bool hangs = task->request->kind == VERDICT_KERNEL_HANG || task->first.verdict == VERDICT_KERNEL_HANG;
+    job->run_limit = hangs ? hurried.run_limit : MIN_OF(ample, task->request->setup.job.run_limit);
 }
 
 static void improved(void *context, const Kernel *kernel) {
