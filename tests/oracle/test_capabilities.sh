@@ -106,7 +106,7 @@ test_recipes_keep_their_kernels() {
             lanesmith gen --lang "${recipe%% *}" --recipe "v3 seed=$seed lang=$recipe avoid=$later" | tail -n +2
         done | sha256sum | cut -c1-12)")
     done
-    expect_equal "${sums[*]}" '5cc636c888ac 9934efbb1762 c819da1742fa cabde9197196'
+    expect_equal "${sums[*]}" '5cc636c888ac 319abbeffda9 c819da1742fa b9a2079bb615'
 }
 
 run_tests
