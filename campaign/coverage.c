@@ -8,8 +8,7 @@
 FeatureSet coverage_reachable(const CampaignSettings *settings, const Target *target) {
     Job job = compilers_setup(&settings->compilers, target, NULL).job;
     Recipe recipe = job_recipe(&job, 0);
-    for (size_t i = 0; i < COUNT_OF(recipe.avoid.words); i++)
-        recipe.avoid.words[i] |= settings->avoid.words[i];
+    features_add_all(&recipe.avoid, &settings->avoid);
     FeatureSet reachable = {0};
     for (int each = 0; each < FEATURE_COUNT; each++) {
         // No kernel can be seen to hold these.

@@ -174,10 +174,8 @@ static size_t pick_level(const Parts *parts, Arena *arena, const Target *target)
 // Inline assembly hides code from the first stage, and a twin that takes assembly brings it to the last for
 // less.
 static bool leaves_assembly_to_twin(const Run *run, const Target *target) {
-    bool has_twin = false;
-    LIST_EACH(other, run->targets)
-        has_twin |= target->twin && strcmp(other->name, target->twin->name) == 0 && other->is_gpu;
-    return has_twin && language_has(target->twin->language, HAS_ONLY_ASM);
+    const Target *twin = target->twin ? targets_find(run->targets, target->twin->name) : NULL;
+    return twin && twin->is_gpu && language_has(twin->language, HAS_ONLY_ASM);
 }
 
 // Chooses for the user, who has named no focus.

@@ -146,8 +146,7 @@ static bool item_deliver(Run *run, Arena *arena, const Item *item, const Buffer 
 
 static void note_features(Run *run, const Kernel *kernel) {
     FeatureSet held = kernel_traits(kernel).features;
-    for (size_t i = 0; i < COUNT_OF(held.words); i++)
-        run->seen.words[i] |= held.words[i];
+    features_add_all(&run->seen, &held);
 }
 
 // Dead regions do not show in the traits of a kernel.

@@ -220,6 +220,11 @@ bool strings_hold(const StringList *list, const char *text) {
     return false;
 }
 
+void strings_append_once(Arena *arena, StringList *list, const char *text) {
+    if (!strings_hold(list, text))
+        LIST_PUSH(arena, list, text);
+}
+
 void strings_add(Arena *arena, StringList *list, const char *text) {
     size_t at = 0;
     while (at < list->count && strcmp(list->items[at], text) < 0)

@@ -39,6 +39,7 @@ const char *text_nearest(const char *word, const char *const *names, size_t coun
 const char *duration_text(Arena *arena, double seconds);
 
 bool strings_hold(const StringList *list, const char *text);
+void strings_append_once(Arena *arena, StringList *list, const char *text);
 // Keeps the list sorted, and each string in it once.
 void strings_add(Arena *arena, StringList *list, const char *text);
 const char *strings_join(Arena *arena, const StringList *list, const char *separator);

@@ -11,11 +11,6 @@ typedef struct {
 #define SAY(writer, ...)                                                                                     \
     LIST_PUSH((writer)->arena, &(writer)->paragraphs, arena_format((writer)->arena, __VA_ARGS__))
 
-static void add_once(Arena *arena, StringList *words, const char *word) {
-    if (!strings_hold(words, word))
-        LIST_PUSH(arena, words, word);
-}
-
 // "a, b and c"
 static const char *enumerate(Arena *arena, const StringList *words) {
     const char *text = "";
@@ -82,10 +77,10 @@ static void name_culprit(Writer *writer, const Row *first) {
     LIST_EACH(row, &writer->table->rows) {
         if (!same_fault(first, row))
             continue;
-        add_once(arena, &versions, row->target->version);
-        add_once(arena, &levels, row->level->name);
+        strings_append_once(arena, &versions, row->target->version);
+        strings_append_once(arena, &levels, row->level->name);
         if (*row->target->arch)
-            add_once(arena, &archs, row->target->arch);
+            strings_append_once(arena, &archs, row->target->arch);
         only_interpreted &= row->result.interpreted;
     }
     SAY(writer, "Compiler bug in %s%s %s: it %s%s%s, at the level%s %s.%s%s",
@@ -140,7 +135,7 @@ static void name_clean_releases(Writer *writer) {
             passes &= !(row_failed(other) || other->result.trouble) ||
                       strcmp(release_name(writer->arena, other->target), release) != 0;
         if (passes)
-            add_once(writer->arena, &clean, release);
+            strings_append_once(writer->arena, &clean, release);
     }
     if (clean.count)
         SAY(writer, "It passes on %s.", enumerate(writer->arena, &clean));

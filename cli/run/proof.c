@@ -11,8 +11,7 @@ const char *blame_name(Blame blame) {
 }
 
 void table_add_doubt(Table *table, const char *doubt) {
-    if (!strings_hold(&table->doubts, doubt))
-        LIST_PUSH(table->arena, &table->doubts, doubt);
+    strings_append_once(table->arena, &table->doubts, doubt);
 }
 
 #define DOUBT(table, ...) table_add_doubt(table, arena_format((table)->arena, __VA_ARGS__))

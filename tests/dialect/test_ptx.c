@@ -4,7 +4,6 @@
 #include "gen/generate/generate.h"
 #include "gen/ir/walk.h"
 #include "gen/print/print.h"
-#include "gen/text/text.h"
 #include "tests/gen/ir_text.h"
 #include "tests/oracle/oracle.h"
 #include "tests/unit.h"
@@ -34,9 +33,7 @@ static void assert_agrees(Arena *arena, const Kernel *kernel, const char *name, 
 }
 
 static const Kernel *through_text(Arena *arena, const Kernel *kernel) {
-    Buffer text = {0};
-    ir_write(&text, kernel);
-    return ir_text_kernel(arena, buffer_take(&text, arena));
+    return ir_text_kernel(arena, ir_text_of(arena, kernel));
 }
 
 static void test_every_spelling_has_its_meaning(NO_STATE) {

@@ -55,8 +55,7 @@ static void kernels_are_checked_and_defined_and_use_the_common_features(NO_STATE
     for (uint64_t seed = 0; seed < sweep_length(); seed++) {
         Recipe recipe = varied_recipe(seed);
         KernelTraits traits = traits_of_checked(&recipe);
-        for (size_t i = 0; i < COUNT_OF(seen.words); i++)
-            seen.words[i] |= traits.features.words[i];
+        features_add_all(&seen, &traits.features);
     }
     // Only running a kernel shows that a region is dead. So short a sweep may miss a rare feature.
     static const uint32_t percents[] = {

@@ -1,19 +1,13 @@
 // Reduction and rewrites of a kernel that holds every instruction.
 #include "gen/ir/walk.h"
 #include "gen/ops/tensor.h"
-#include "gen/text/text.h"
+#include "tests/gen/ir_text.h"
 #include "tests/unit.h"
 #include "triage/reduce/reduce.h"
 #include "triage/sign/rewrites.h"
-#include "util/files.h"
 
 static const Kernel *every_row(Arena *arena) {
-    Buffer text = {0};
-    assert_true(file_read(SOURCE_DIR "/tests/oracle/instructions.ir", IR_TEXT_MAX_BYTES, &text, NULL));
-    const Kernel *kernel = ir_parse(arena, "instructions.ir", text.data, text.length, NULL);
-    buffer_free(&text);
-    assert_non_null(kernel);
-    return kernel;
+    return ir_text_kernel(arena, ir_text_load(arena, "tests/oracle/instructions.ir"));
 }
 
 static void write_instruction(void *context, Stmt *stmt) {

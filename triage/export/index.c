@@ -86,8 +86,8 @@ static void append_versions(Arena *arena, Buffer *out, const Bucket *bucket, boo
     LIST_EACH(result, &bucket->results) {
         const char *version =
             (result->verdict == VERDICT_PASS) == passes ? label_of(arena, bucket, result) : NULL;
-        if (version && !strings_hold(listed, version))
-            LIST_PUSH(arena, listed, version);
+        if (version)
+            strings_append_once(arena, listed, version);
     }
     if (listed->count > first)
         qsort((void *)(listed->items + first), listed->count - first, sizeof *listed->items, by_version);

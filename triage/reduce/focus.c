@@ -221,14 +221,6 @@ static void wrap_indices(Draft *draft, uint32_t count) {
     }
 }
 
-static bool reads_texture(const Survey *survey) {
-    LIST_EACH(node, &survey->nodes) {
-        if (node->expr && node->expr->kind == EXPR_TEXTURE)
-            return true;
-    }
-    return false;
-}
-
 // The extents of a group, then those of the grid.
 typedef struct {
     uint32_t extents[6];
@@ -257,7 +249,7 @@ static Specimen *with_threads(Reducer *reducer, const Trace *traces, uint32_t fi
     wrap_indices(&draft, count);
     if (var_rows(kernel->in) >= threads) {
         memmove(kernel->input, &kernel->input[(size_t)first * columns], 4 * (size_t)count * columns);
-        if (!reads_texture(&draft.survey))
+        if (!survey_reads_texture(&draft.survey))
             kernel_resize_input(kernel, count, columns);
     }
     if (var_rows(kernel->out) == threads)

@@ -28,12 +28,8 @@ const Pass pass_inputs = {"inputs", propose_inputs, apply_input, PASS_DOUBTFUL};
 // ---- A texture has only the words that are also read by name, and its indices wrap round those ----
 
 static void propose_texture(Proposal *proposal) {
-    for (size_t i = 0; i < proposal->count; i++) {
-        if (proposal->nodes[i].expr && proposal->nodes[i].expr->kind == EXPR_TEXTURE) {
-            propose_other(proposal, 0, var_rows(proposal->kernel->in), var_columns(proposal->kernel->in));
-            return;
-        }
-    }
+    if (survey_reads_texture(&proposal->base->survey))
+        propose_other(proposal, 0, var_rows(proposal->kernel->in), var_columns(proposal->kernel->in));
 }
 
 static void apply_texture(Draft *draft, const Edit *edit) {

@@ -87,6 +87,14 @@ size_t survey_find(const Survey *survey, const void *node) {
     return address_map_find(&survey->numbers, node);
 }
 
+bool survey_reads_texture(const Survey *survey) {
+    LIST_EACH(node, &survey->nodes) {
+        if (node->expr && node->expr->kind == EXPR_TEXTURE)
+            return true;
+    }
+    return false;
+}
+
 typedef struct {
     Arena *arena;
     const Survey *survey;

@@ -32,6 +32,7 @@ typedef struct {
 Survey survey_kernel(Arena *arena, const Kernel *kernel);
 // The number of a Stmt or an Expr, or NO_NODE.
 size_t survey_find(const Survey *survey, const void *node);
+bool survey_reads_texture(const Survey *survey);
 
 // What a node did when the kernel ran.
 typedef struct {

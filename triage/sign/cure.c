@@ -101,8 +101,8 @@ const char *cure_text(Arena *arena, const Cure *cure) {
 const char *cure_merge(Arena *arena, const char *known, const char *added) {
     StringList lines = text_split(arena, known, "\n"), more = text_split(arena, added, "\n");
     LIST_EACH(line, &more) {
-        if (lines.count < MAX_CURE_LINES && !strings_hold(&lines, *line))
-            LIST_PUSH(arena, &lines, *line);
+        if (lines.count < MAX_CURE_LINES)
+            strings_append_once(arena, &lines, *line);
     }
     return arena_format(arena, "%s\n", strings_join(arena, &lines, "\n"));
 }

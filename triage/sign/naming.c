@@ -26,8 +26,8 @@ static StringList operation_names(const Findings *findings) {
     for (size_t i = 0; i < survey->nodes.count; i++) {
         FactSet own = facts_of_node(survey, i, false) & findings->facts & NAMED_FACTS;
         const char *name = own ? shape_of_statement(findings->arena, survey, i) : NULL;
-        if (name && !strings_hold(&names, name))
-            LIST_PUSH(findings->arena, &names, name);
+        if (name)
+            strings_append_once(findings->arena, &names, name);
     }
     return names;
 }

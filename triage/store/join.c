@@ -37,8 +37,7 @@ static StringList join_texts(Arena *arena, const StringList *older, const String
     StringList joined = {0};
     for (size_t i = 0; i < older->count + newer->count && joined.count < most; i++) {
         const char *text = i < older->count ? older->items[i] : newer->items[i - older->count];
-        if (!strings_hold(&joined, text))
-            LIST_PUSH(arena, &joined, text);
+        strings_append_once(arena, &joined, text);
     }
     return joined;
 }
